@@ -1,0 +1,1 @@
+//! A fast, embeddable JavaScript engine with limits that no script can break.

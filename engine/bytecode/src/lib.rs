@@ -1,0 +1,1 @@
+//! The bytecode and its generator for the Windlass JavaScript engine.

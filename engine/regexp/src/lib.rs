@@ -1,0 +1,1 @@
+//! The regular-expression engine of the Windlass JavaScript engine.

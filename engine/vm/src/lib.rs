@@ -1,0 +1,1 @@
+//! Values, objects and the interpreter of the Windlass JavaScript engine.
