@@ -1,15 +1,9 @@
 //! Compiled code. All of it is immutable, so any number of runtimes on any threads share one copy.
 
-use crate::{ConstantId, Instruction, Register};
+use crate::positions::Positions;
+use crate::{ConstantId, Instruction, Opcode, Register, Source, Text};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-
-/// A JavaScript string outside any heap. It is UTF-16 only if it has a unit above 255.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub enum Text {
-    Latin1(Box<[u8]>),
-    Utf16(Box<[u16]>),
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum FunctionKind {
@@ -42,13 +36,20 @@ pub struct Function {
     pub strict: bool,
     /// The bytes of the source that `toString` gives.
     pub span: Range<u32>,
-    body: OnceLock<Box<Body>>,
+    pub source: Arc<Source>,
+    pub(crate) body: OnceLock<Box<Body>>,
 }
 
 impl Function {
     /// The body, if it has been generated.
     pub fn body(&self) -> Option<&Body> {
         self.body.get().map(|body| &**body)
+    }
+
+    /// The callee or the iterable of the instruction that covers `offset`, as an error message names it.
+    pub fn subject_text(&self, offset: u32) -> Option<String> {
+        let subject = self.body()?.positions.get(offset).subject?;
+        Some(crate::subject::abbreviate(&self.source.text(subject).to_string()))
     }
 }
 
@@ -66,6 +67,7 @@ pub struct Body {
     pub functions: Box<[Arc<Function>]>,
     /// Inner handlers come before the ones that enclose them.
     pub handlers: Box<[Handler]>,
+    pub(crate) positions: Positions,
 }
 
 #[derive(Debug)]
@@ -79,6 +81,17 @@ pub enum Constant {
     Registers(Box<[Register]>),
 }
 
+impl Constant {
+    fn bytes(&self) -> usize {
+        match self {
+            Constant::String(text) => text.bytes(),
+            Constant::BigInt(digits) => digits.len(),
+            Constant::Keys(keys) => keys.iter().map(|key| size_of::<Text>() + key.bytes()).sum(),
+            Constant::Registers(registers) => size_of_val(&**registers),
+        }
+    }
+}
+
 /// An exception thrown within `range` is stored in `exception`, and execution goes on at `target`, which lies after it.
 #[derive(Clone, Debug)]
 pub struct Handler {
@@ -90,6 +103,23 @@ pub struct Handler {
 impl Body {
     pub fn instruction(&self, offset: u32) -> Instruction {
         Instruction::decode(&self.code[offset as usize..]).expect("an instruction starts at the offset")
+    }
+
+    pub fn opcode(&self, offset: u32) -> Opcode {
+        Opcode::ALL[usize::from(self.code[offset as usize])]
+    }
+
+    /// The byte of the source to report for the instruction that covers `offset`.
+    pub fn position(&self, offset: u32) -> u32 {
+        self.positions.get(offset).position
+    }
+
+    /// The memory that the body takes, with its inner functions but not their bodies.
+    pub fn bytes(&self) -> usize {
+        let constants = self.constants.iter().map(|constant| size_of::<Constant>() + constant.bytes());
+        let functions = self.functions.iter().map(|function| size_of::<Function>() + function.name.bytes());
+        let tables = size_of_val(&*self.code) + size_of_val(&*self.handlers) + self.positions.bytes();
+        size_of::<Body>() + tables + constants.chain(functions).sum::<usize>()
     }
 
     /// Each instruction with its offset.

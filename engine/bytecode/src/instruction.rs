@@ -81,6 +81,26 @@ macro_rules! declare {
 
 crate::opcodes!(declare);
 
+impl Opcode {
+    /// Whether the next instruction can run after this one.
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Opcode::Goto | Opcode::Loop | Opcode::Return | Opcode::Throw)
+    }
+}
+
+impl Instruction {
+    /// Its jump, if it has one.
+    pub fn jump(&self) -> Option<Jump> {
+        let mut found = None;
+        self.operands(&mut |_, operand| {
+            if let Operand::Jump(jump) = operand {
+                found = Some(jump);
+            }
+        });
+        found
+    }
+}
+
 /// An operand's encoding, which is its layout in memory.
 trait Field: Sized {
     fn read(code: &mut &[u16]) -> Option<Self>;
