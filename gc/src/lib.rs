@@ -1,1 +1,35 @@
-//! The generational heap of the Windlass JavaScript engine.
+//! A generational, mostly moving heap with concurrent marking. It knows cells, tracing and roots, and nothing of
+//! JavaScript.
+//!
+//! What the embedder must uphold, and everything here relies on:
+//!
+//! - Every traced word of a cell is initialized before the next collection, and is either not a pointer or points at
+//!   the header of a cell of this heap or an immortal one.
+//! - Every write of a traced word of an old cell goes through [`Heap::store`] or is followed by a barrier.
+//! - No cell changes its size or kind.
+//! - Nothing is collected or moved outside [`Heap::collect`].
+
+mod barrier;
+mod block;
+mod cell;
+mod collect;
+mod compact;
+mod conservative;
+mod ephemerons;
+mod heap;
+mod helper;
+mod large;
+mod mark;
+mod nursery;
+mod old_space;
+pub mod platform;
+mod policy;
+mod pool;
+mod scavenge;
+mod stats;
+mod verify;
+
+pub use cell::{Cell, Header, Layout, NOT_POINTER, OLD, TOMBSTONE, Weak, young_header};
+pub use collect::{Collection, Roots};
+pub use heap::{Config, Heap};
+pub use stats::{Event, Pause, Stats};

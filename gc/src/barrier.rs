@@ -1,0 +1,153 @@
+//! The write barrier, and the remembered set that it feeds.
+//!
+//! Between collections, every slot of an old cell that points at a young one has its remembered bit. While marking is
+//! on, every old cell whose address is stored into an old cell gets marked, and the slot is recorded if the cell is
+//! about to move. Young cells and roots need neither, because a cycle ends by promoting the first and rescanning
+//! the second.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use crate::block::{Bitmap, CARD_BYTES};
+use crate::cell::{Cell, LARGE, NOT_POINTER, Run, Slot, WORD};
+use crate::heap::Heap;
+use crate::large;
+
+/// Up to 64 adjacent slots, and the word with their remembered bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Card {
+    pub bits: &'static AtomicU64,
+    pub base: usize,
+}
+
+impl Card {
+    /// The card of a slot of `owner`, and the slot's bit in it.
+    #[inline(always)]
+    pub fn of(owner: Cell, slot: Slot) -> (Card, u64) {
+        if owner.has(LARGE) {
+            let index = (slot.0 - owner.address()) / WORD;
+            (Card { bits: large::remembered_word(owner, index), base: owner.slot(index & !63).0 }, 1 << (index % 64))
+        } else {
+            (Card { bits: Bitmap::Remembered.word(slot.0), base: slot.0 & !(CARD_BYTES - 1) }, Bitmap::bit(slot.0))
+        }
+    }
+}
+
+/// The cards that have any bit set, each once however often its slots are written.
+#[derive(Default)]
+pub(crate) struct RememberedSet {
+    pub cards: Vec<Card>,
+}
+
+impl RememberedSet {
+    #[inline(always)]
+    pub fn insert(&mut self, owner: Cell, slot: Slot) {
+        let (card, bit) = Card::of(owner, slot);
+        let bits = card.bits.load(Relaxed);
+        card.bits.store(bits | bit, Relaxed);
+        if bits == 0 {
+            self.push(card);
+        }
+    }
+
+    #[inline(never)]
+    fn push(&mut self, card: Card) {
+        self.cards.push(card);
+    }
+
+    pub fn clear(&mut self) {
+        self.cards.drain(..).for_each(|card| card.bits.store(0, Relaxed));
+    }
+}
+
+impl Heap {
+    /// Writes a traced word.
+    ///
+    /// # Safety
+    /// `slot` is a traced word of `owner`, a live cell of this heap, and `word` is a valid tagged word.
+    #[inline(always)]
+    pub unsafe fn store(&mut self, owner: Cell, slot: *mut u64, word: u64) {
+        if !owner.is_old() {
+            return Slot(slot as usize).set(word);
+        }
+        // The marker may follow the pointer at once, and must then see the header of its target.
+        Slot(slot as usize).atomic().store(word, Release);
+        if word & NOT_POINTER == 0 {
+            // SAFETY: the caller's contract.
+            unsafe { self.barrier_slow(owner, slot, word) }
+        }
+    }
+
+    /// The barrier for a tagged word that has been stored into an old cell.
+    ///
+    /// # Safety
+    /// As for [`Heap::store`], and `owner` is old.
+    #[inline(never)]
+    pub unsafe fn barrier_slow(&mut self, owner: Cell, slot: *mut u64, word: u64) {
+        self.barrier(owner, Slot(slot as usize), word);
+    }
+
+    #[inline(always)]
+    fn barrier(&mut self, owner: Cell, slot: Slot, word: u64) {
+        let Some(target) = Cell::from_word(word) else { return };
+        if !target.is_old() {
+            self.remembered.insert(owner, slot);
+        } else if let Some(cycle) = &mut self.cycle {
+            cycle.note_store(slot, target);
+        }
+    }
+
+    /// The barrier for `count` slots that have been written in bulk, each in one piece.
+    ///
+    /// # Safety
+    /// They are traced words of `owner`, a live cell of this heap.
+    #[inline]
+    pub unsafe fn barrier_range(&mut self, owner: Cell, first: *mut u64, count: usize) {
+        if owner.is_old() {
+            self.barrier_run(owner, Run { start: first as usize, end: first as usize + count * WORD });
+        }
+    }
+
+    fn barrier_run(&mut self, owner: Cell, run: Run) {
+        run.slots().for_each(|slot| self.barrier(owner, slot, slot.get()));
+    }
+
+    /// Copies tagged words into `owner`, barrier included. The ranges may overlap. Unlike `memmove`, this never lets
+    /// the marker see half of a word.
+    ///
+    /// # Safety
+    /// `from` has `count` valid tagged words, and `to` has as many traced words of `owner`, a live cell of this heap.
+    #[inline]
+    pub unsafe fn copy_words(&mut self, owner: Cell, to: *mut u64, from: *const u64, count: usize) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if owner.is_old() && self.cycle.is_some() {
+                let copy = |index| AtomicU64::from_ptr(to.add(index)).store(from.add(index).read(), Release);
+                if to.cast_const() <= from { (0..count).for_each(copy) } else { (0..count).rev().for_each(copy) }
+            } else {
+                to.copy_from(from, count);
+            }
+            self.barrier_range(owner, to, count);
+        }
+    }
+
+    /// The barrier for a rewritten `shape` in the header of `cell`. It does nothing unless the cell is old and
+    /// marking is on.
+    #[inline(always)]
+    pub fn shape_changed(&mut self, cell: Cell) {
+        if self.cycle.is_some() {
+            self.shade_shape(cell);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn shade_shape(&mut self, cell: Cell) {
+        if cell.is_old()
+            && let Some(cycle) = &mut self.cycle
+            && let Some(&Some(shape)) = self.shapes.get(cell.header().shape.load(Relaxed) as usize)
+        {
+            cycle.shade(shape);
+        }
+    }
+}

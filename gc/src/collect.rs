@@ -1,0 +1,306 @@
+//! What each pause does.
+//!
+//! A cycle of the old space begins and ends with the same kind of pause: empty the nursery, mark the roots, and mark on
+//! within a budget. If nothing is left then, the cycle concludes, which for a small heap is in its first pause.
+//! Otherwise the helper thread takes over, and the mutator marks in short steps only while the helper lags.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use crate::block::Block;
+use crate::cell::{Cell, IMMORTAL, LARGE, Run, SHADED, Slot};
+use crate::compact::{self, Compaction, SlotLog};
+use crate::heap::Heap;
+use crate::helper::SharedMarker;
+use crate::mark::{Marker, is_live};
+use crate::policy::{SMALL_HEAP, STEP_BYTES};
+use crate::stats::Pause;
+use crate::{conservative, large};
+
+/// The most bytes that the mutator marks in one step.
+const STEP_BUDGET: usize = 2 << 20;
+/// The same under stress, where a cycle should span many collections.
+const STRESS_BUDGET: usize = 32 << 10;
+const SWEPT_BLOCKS_PER_PAUSE: usize = 1024;
+const SWEPT_LARGE_BYTES_PER_PAUSE: usize = 16 << 20;
+const RELEASED_BLOCKS_PER_PAUSE: usize = 64;
+
+/// How much [`Heap::collect`] is to do.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Collection {
+    /// Whatever is due, which may be only a step of marking.
+    Auto,
+    /// The young cells.
+    Young,
+    /// All cells, in one pause, with every destructor run.
+    Full,
+    /// As `Full`, then compacts and gives all free memory back.
+    Shrink,
+}
+
+/// The references into a heap from outside it.
+pub trait Roots {
+    /// Reports ranges of words that may be anything. A cell that one points at, into or just past stays where it is.
+    fn conservative(&mut self, scan: &mut dyn FnMut(*const u64, *const u64));
+    /// Reports tagged words, which are updated in place. Unless `full`, those known to be old may be left out.
+    fn precise(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
+    /// Lets weak tables forget their dead fixed cells: once in each cycle, before any of those is dropped or reused.
+    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
+}
+
+/// The mutator's side of a cycle whose marking is under way.
+pub(crate) struct Cycle {
+    shared: Arc<SharedMarker>,
+    /// Cells that the barrier has found unmarked, each with the `SHADED` bit.
+    shaded: Vec<Cell>,
+    /// Runs of cells promoted since the last pause.
+    pub promoted: Vec<Run>,
+    slots: SlotLog,
+    evacuating: Vec<Block>,
+    /// The old bytes, the external bytes and the total of young allocation when the cycle began.
+    initial: (usize, usize, usize),
+    /// How often the roots have been marked.
+    attempts: u32,
+}
+
+impl Cycle {
+    /// Makes sure that this cycle keeps an old cell.
+    #[inline]
+    pub fn shade(&mut self, cell: Cell) {
+        if !cell.has(SHADED) && !is_live(cell) {
+            cell.set_state(cell.state() | SHADED);
+            self.shaded.push(cell);
+        }
+    }
+
+    #[inline(never)]
+    pub fn note_store(&mut self, slot: Slot, target: Cell) {
+        if !target.has(IMMORTAL | LARGE) {
+            self.slots.note(slot, Block::of(target));
+        }
+        self.shade(target);
+    }
+
+    fn hand_over(&mut self, marker: &mut Marker) {
+        for cell in self.shaded.drain(..) {
+            cell.set_state(cell.state() & !SHADED);
+            marker.mark(cell);
+        }
+        marker.promoted.append(&mut self.promoted);
+    }
+}
+
+impl Heap {
+    /// Collects.
+    ///
+    /// # Safety
+    /// `roots` reports every reference to a cell that is used afterwards, and the rules in the crate's
+    /// documentation hold.
+    pub unsafe fn collect(&mut self, kind: Collection, roots: &mut dyn Roots) {
+        let (started, before) = (Instant::now(), self.footprint());
+        self.verify();
+        let stress_wants_cycle = self.policy.count_collection(self.cycle.is_some());
+        let pause = match kind {
+            Collection::Full | Collection::Shrink => self.collect_all(roots, kind == Collection::Shrink),
+            _ if self.cycle.is_some() => self.continue_cycle(roots, kind == Collection::Young),
+            Collection::Young => self.collect_young(roots, false),
+            Collection::Auto => self.collect_due(roots, stress_wants_cycle),
+        };
+        self.sweep(SWEPT_BLOCKS_PER_PAUSE, SWEPT_LARGE_BYTES_PER_PAUSE);
+        self.release_spare(RELEASED_BLOCKS_PER_PAUSE);
+        self.schedule();
+        self.verify();
+        self.record_pause(pause, started.elapsed(), before);
+    }
+
+    fn collect_due(&mut self, roots: &mut dyn Roots, stress_wants_cycle: bool) -> Pause {
+        // Young external memory may be all that is over the threshold, and is much cheaper to find.
+        let settled = self.old.bytes + self.external_bytes().saturating_sub(self.young_external);
+        let is_due = stress_wants_cycle || settled >= self.policy.threshold;
+        if self.is_sweeping() && !self.young_is_due() {
+            return Pause::Step;
+        }
+        if self.is_sweeping() || !is_due {
+            return self.collect_young(roots, false);
+        }
+        let (compaction, budget) = if self.policy.is_stressed() {
+            (Compaction::Everything, 0)
+        } else {
+            (Compaction::Bounded, if self.policy.expects_small_heap() { SMALL_HEAP } else { 0 })
+        };
+        if self.begin_cycle(roots, compaction, budget) { Pause::Full } else { Pause::MarkStart }
+    }
+
+    fn young_is_due(&self) -> bool {
+        self.young_bytes() >= self.policy.nursery_size - self.policy.nursery_size / 8 || self.policy.is_stressed()
+    }
+
+    /// Scavenges or tenures the nursery. The marker, if any, must have been stopped.
+    fn collect_young(&mut self, roots: &mut dyn Roots, promote_all: bool) -> Pause {
+        let was_due = self.young_is_due();
+        self.nursery.seal(&mut self.old);
+        let allocated = std::mem::take(&mut self.nursery.bytes);
+        self.counts.allocated_bytes += allocated + std::mem::take(&mut self.young_large);
+        self.young_external = 0;
+        let pause = if self.nursery.tenuring {
+            self.tenure();
+            Pause::Tenure
+        } else {
+            let survival = self.scavenge(roots, promote_all || self.policy.is_cramped());
+            self.counts.copied_bytes += survival.first + survival.second;
+            if was_due && !self.policy.is_stressed() {
+                self.policy.after_scavenge(allocated, survival);
+            }
+            Pause::Scavenge
+        };
+        self.large.age_cache();
+        self.nursery.tenuring = self.policy.tenures_next();
+        pause
+    }
+
+    fn collect_all(&mut self, roots: &mut dyn Roots, shrink: bool) -> Pause {
+        // What a cycle under way has marked may have died since.
+        self.abandon_cycle();
+        self.sweep(usize::MAX, usize::MAX);
+        let compaction = if self.policy.is_stressed() { Compaction::Everything } else { Compaction::Bounded };
+        self.begin_cycle(roots, compaction, usize::MAX);
+        self.sweep(usize::MAX, usize::MAX);
+        self.large.release_cache();
+        if !shrink {
+            self.release_spare(usize::MAX);
+            return Pause::Full;
+        }
+        // Only now is it known which blocks are sparse.
+        self.begin_cycle(roots, Compaction::Thorough, usize::MAX);
+        self.sweep(usize::MAX, usize::MAX);
+        self.large.release_cache();
+        self.old.supply.trim(0, usize::MAX);
+        self.policy.shrink();
+        self.nursery.tenuring = false;
+        (self.work, self.remembered, self.nursery.runs, self.nursery.drops) = Default::default();
+        Pause::Shrink
+    }
+
+    /// Returns whether `budget` sufficed to conclude the cycle too. Sweeping must be complete.
+    fn begin_cycle(&mut self, roots: &mut dyn Roots, compaction: Compaction, budget: usize) -> bool {
+        self.collect_young(roots, true);
+        let shared = SharedMarker::new(Marker::new(self.layouts, self.shapes.clone(), SlotLog::new(compaction)));
+        self.cycle = Some(Box::new(Cycle {
+            shared: shared.clone(),
+            shaded: Vec::new(),
+            promoted: Vec::new(),
+            slots: SlotLog::new(compaction),
+            evacuating: compact::choose(&mut self.old, compaction),
+            initial: (self.old.bytes, self.external_bytes(), self.counts.allocated_bytes),
+            attempts: 0,
+        }));
+        let mut marker = shared.seize();
+        let concluded = self.try_to_conclude(&mut marker, roots, budget);
+        shared.resume(marker, self.config.concurrent);
+        concluded
+    }
+
+    fn continue_cycle(&mut self, roots: &mut dyn Roots, scavenge: bool) -> Pause {
+        let cycle = self.cycle.as_ref().expect("a cycle is under way");
+        let (shared, attempts) = (cycle.shared.clone(), cycle.attempts);
+        let (old, external, allocated) = cycle.initial;
+        let promoted = self.old.bytes.saturating_sub(old) + self.external_bytes().saturating_sub(external);
+        let allocated = self.counts.allocated_bytes + self.young_bytes() - allocated;
+        let goal = self.policy.marking_goal(old, promoted, allocated);
+        let scavenge = scavenge || self.young_is_due();
+        let progress = shared.progress();
+        if !scavenge && progress.is_some_and(|work| work >= goal) {
+            return Pause::Step;
+        }
+
+        let mut marker = shared.seize();
+        let pause = if marker.is_done() {
+            self.collect_young(roots, true);
+            // The budget grows, so that a mutator that keeps finding the marker more work cannot put the end off.
+            let budget = STEP_BUDGET.saturating_mul(1 + attempts as usize / 4);
+            if self.try_to_conclude(&mut marker, roots, budget) { Pause::MarkEnd } else { Pause::Step }
+        } else {
+            let pause = if scavenge { self.collect_young(roots, false) } else { Pause::Step };
+            self.cycle.as_mut().expect("a cycle is under way").hand_over(&mut marker);
+            let lag = goal.saturating_sub(marker.work);
+            // A mutator that allocates big cells comes by rarely, and has to do more each time.
+            marker.run(if self.policy.is_stressed() { STRESS_BUDGET } else { lag.min(STEP_BUDGET.max(lag / 16)) });
+            pause
+        };
+        shared.resume(marker, self.config.concurrent);
+        pause
+    }
+
+    /// Marks the roots and up to `budget` bytes, and concludes the cycle if that was all. The nursery must be empty.
+    fn try_to_conclude(&mut self, marker: &mut Marker, roots: &mut dyn Roots, budget: usize) -> bool {
+        let cycle = self.cycle.as_mut().expect("a cycle is under way");
+        cycle.attempts += 1;
+        cycle.hand_over(marker);
+        let pins = conservative::old_cells(roots, &self.old.blocks, &self.large);
+        pins.iter().for_each(|&cell| marker.mark(cell));
+        roots.precise(true, &mut |word| Cell::from_word(*word).into_iter().for_each(|cell| marker.mark(cell)));
+        marker.run(budget);
+        let Some(cycle) = self.cycle.take_if(|_| marker.is_done()) else { return false };
+
+        marker.clear_weak();
+        self.verify_marks();
+        roots.sweep_weak(&is_live);
+        self.shapes.iter_mut().for_each(|entry| *entry = entry.filter(|&shape| is_live(shape)));
+
+        self.floating_bytes = self.old.bytes.saturating_sub(cycle.initial.0).min(marker.marked_bytes);
+        let blocks = self.old.take_blocks();
+        let slots = marker.slots.slots.iter().chain(&cycle.slots.slots).copied();
+        self.counts.compacted_bytes += self.evacuate(&cycle.evacuating, &pins, slots, roots);
+        self.old.bytes = marker.marked_bytes;
+        self.old.unswept = blocks;
+        self.large.unswept = std::mem::take(&mut self.large.cells);
+        self.marked_bytes = marker.marked_bytes;
+        self.counts.cycles += 1;
+        self.settle();
+        true
+    }
+
+    /// Stops marking and forgets the marks.
+    pub(crate) fn abandon_cycle(&mut self) {
+        let Some(mut cycle) = self.cycle.take() else { return };
+        let shared = cycle.shared.clone();
+        let mut marker = shared.seize();
+        cycle.hand_over(&mut marker);
+        marker.abandon();
+        self.old.blocks.iter().for_each(|block| block.clear_marks());
+        self.large.cells.iter().for_each(|&cell| large::prefix(cell).marked.store(false, Relaxed));
+    }
+
+    pub(crate) fn is_sweeping(&self) -> bool {
+        !self.old.unswept.is_empty() || !self.large.unswept.is_empty()
+    }
+
+    fn sweep(&mut self, blocks: usize, large_bytes: usize) {
+        if self.is_settling {
+            self.old.sweep(blocks);
+            self.large.sweep(large_bytes, self.layouts);
+            self.settle();
+        }
+    }
+
+    /// Takes stock after a cycle, and again as its destructors release external memory.
+    fn settle(&mut self) {
+        self.is_settling = self.is_sweeping();
+        self.live_bytes = self.marked_bytes + self.external_bytes();
+        self.policy.after_cycle(self.live_bytes, self.floating_bytes);
+    }
+
+    fn release_spare(&mut self, most_blocks: usize) {
+        let in_use = self.footprint() - self.old.supply.spare_bytes();
+        self.old.supply.trim(self.policy.spare_allowance(self.old.bytes, in_use), most_blocks);
+    }
+
+    /// Decides when the next pause is due.
+    pub(crate) fn schedule(&mut self) {
+        self.wants_collection = false;
+        let in_cycle = self.cycle.is_some() || self.is_sweeping();
+        self.next_pause = self.policy.next_pause(self.young_bytes(), in_cycle);
+        self.next_old_pause = if in_cycle { self.old.bytes + STEP_BYTES } else { self.policy.threshold };
+    }
+}

@@ -1,0 +1,60 @@
+//! The ephemeron pairs whose keys have not been marked, indexed by key.
+//!
+//! Marking a key wakes exactly its pairs, so each pair is handled at most twice however tables and keys are chained.
+//! A pair that the mutator writes or moves during marking goes through the barrier, which keeps it for this cycle.
+
+use foldhash::HashMap;
+
+use crate::block::{Block, Flag};
+use crate::cell::{Cell, LARGE, Slot, TOMBSTONE};
+use crate::mark::is_live;
+
+/// A position in the list of one key's pairs.
+pub(crate) type Link = Option<usize>;
+
+#[derive(Default)]
+pub(crate) struct Waiting {
+    first: HashMap<Cell, usize>,
+    /// The slot of a pair's key, and the next pair with that key.
+    pairs: Vec<(Slot, Link)>,
+}
+
+impl Waiting {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty()
+    }
+
+    pub fn insert(&mut self, key: Cell, pair: Slot) {
+        if !key.has(LARGE) {
+            Block::of(key).set(Flag::HasKeys, true);
+        }
+        let next = self.first.insert(key, self.pairs.len());
+        self.pairs.push((pair, next));
+    }
+
+    pub fn remove(&mut self, key: Cell) -> Link {
+        self.first.remove(&key)
+    }
+
+    pub fn next(&self, link: &mut Link) -> Option<Slot> {
+        let (pair, next) = self.pairs[(*link)?];
+        *link = next;
+        Some(pair)
+    }
+
+    /// Overwrites the pairs that still wait once marking is complete.
+    pub fn clear_dead(&self) {
+        let is_dead = |slot: Slot| slot.target().is_some_and(|target| !is_live(target));
+        for &first in self.first.values() {
+            let mut link = Some(first);
+            while let Some(pair) = self.next(&mut link) {
+                // The mutator may have replaced the key since, with or without the value.
+                if is_dead(pair) || is_dead(pair.next()) {
+                    pair.set(TOMBSTONE);
+                    pair.next().set(TOMBSTONE);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! When to collect, and how big the spaces may grow. Every decision follows from byte counts, never from a clock.
+
+use crate::block::BLOCK_BYTES;
+use crate::scavenge::Survival;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+const FIRST_NURSERY: usize = 128 * KIB;
+/// The size for a busy heap in which little survives: it stays in the processor's cache.
+const CACHED_NURSERY: usize = MIB;
+const MAX_NURSERY: usize = 32 * MIB;
+/// The nursery shrinks rather than have a scavenge copy more than this.
+const MAX_COPIED: usize = 4 * MIB;
+/// The most nurseries that are tenured before a scavenge checks that cells still survive.
+const MAX_TENURED: u32 = 32;
+const MIN_OLD_GROWTH: usize = 4 * MIB;
+/// A heap with less than this alive is marked in one pause.
+pub(crate) const SMALL_HEAP: usize = 4 * MIB;
+/// How much is allocated between two looks at a cycle's progress.
+pub(crate) const STEP_BYTES: usize = 512 * KIB;
+
+pub(crate) struct Policy {
+    pub nursery_size: usize,
+    /// The old and external bytes at which a cycle starts.
+    pub threshold: usize,
+    limit: usize,
+    /// What the last cycle found alive, less what was promoted while it ran.
+    settled: usize,
+    /// How many more nurseries to tenure.
+    tenure_for: u32,
+    /// How many were tenured in a row last time.
+    tenured_last: u32,
+    stress: Option<Stress>,
+}
+
+struct Stress {
+    interval: u32,
+    countdown: u32,
+    collections: usize,
+    next_cycle: usize,
+}
+
+impl Policy {
+    pub fn new(stress: Option<u32>) -> Policy {
+        Policy {
+            nursery_size: FIRST_NURSERY,
+            threshold: MIN_OLD_GROWTH,
+            limit: usize::MAX,
+            settled: 0,
+            tenure_for: 0,
+            tenured_last: 0,
+            stress: stress.map(|interval| Stress { interval, countdown: interval, collections: 0, next_cycle: 4 }),
+        }
+    }
+
+    pub fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+        self.nursery_size = self.nursery_size.min(self.max_nursery());
+        self.after_cycle(self.settled, 0);
+    }
+
+    fn max_nursery(&self) -> usize {
+        (self.limit / 16).clamp(BLOCK_BYTES, MAX_NURSERY)
+    }
+
+    /// Whether the limit leaves no room for blocks of survivors.
+    pub fn is_cramped(&self) -> bool {
+        self.limit < 2 * MIB
+    }
+
+    /// How many more bytes of large cells and external memory may be young than the nursery's size.
+    pub fn outside_allowance(&self) -> usize {
+        (self.limit / 16).min(4 * MIB)
+    }
+
+    pub fn large_cache_limit(&self) -> usize {
+        (self.limit / 8).min(64 * MIB)
+    }
+
+    /// The nursery's fill at which the next pause is due, if it is `filled` now.
+    pub fn next_pause(&self, filled: usize, in_cycle: bool) -> usize {
+        if in_cycle { self.nursery_size.min(filled + STEP_BYTES) } else { self.nursery_size }
+    }
+
+    /// How many bytes of free blocks are worth keeping, given the bytes that count towards the threshold and those
+    /// that the heap holds in all.
+    pub fn spare_allowance(&self, old_bytes: usize, footprint: usize) -> usize {
+        let wanted = 2 * self.nursery_size + (self.threshold + self.headroom()).saturating_sub(old_bytes);
+        wanted.min(self.limit.saturating_sub(footprint))
+    }
+
+    /// Sizes the nursery after a scavenge that came when `allocated` bytes had filled it.
+    pub fn after_scavenge(&mut self, allocated: usize, survival: Survival) {
+        let copied = survival.first + survival.second;
+        if allocated >= CACHED_NURSERY.min(self.max_nursery()) / 2 && survival.first >= allocated / 5 * 4 {
+            self.tenured_last = (self.tenured_last * 2).clamp(1, MAX_TENURED);
+            self.tenure_for = self.tenured_last;
+            self.nursery_size = CACHED_NURSERY.min(self.max_nursery());
+            return;
+        }
+        self.tenured_last = 0;
+        let size = self.nursery_size;
+        let wanted = if size < CACHED_NURSERY || (copied > allocated / 32 && copied < MAX_COPIED / 2) {
+            size * 2
+        } else if copied > MAX_COPIED || copied < allocated / 256 {
+            (size / 4 * 3).max(CACHED_NURSERY)
+        } else {
+            size
+        };
+        self.nursery_size = wanted.min(self.max_nursery());
+    }
+
+    /// Whether the nursery that starts now is to be promoted whole.
+    pub fn tenures_next(&mut self) -> bool {
+        if let Some(stress) = &self.stress {
+            return stress.collections % 13 == 12;
+        }
+        let tenures = self.tenure_for > 0;
+        self.tenure_for -= u32::from(tenures);
+        tenures
+    }
+
+    pub fn shrink(&mut self) {
+        self.nursery_size = FIRST_NURSERY.min(self.max_nursery());
+        (self.tenure_for, self.tenured_last) = (0, 0);
+    }
+
+    /// Sets the next threshold from the bytes that a cycle left alive, `floating` of them only because they were
+    /// promoted while it ran.
+    pub fn after_cycle(&mut self, live: usize, floating: usize) {
+        self.settled = live.saturating_sub(floating);
+        let growth = (self.settled.min(128 * MIB) / 2 + self.settled / 2).max(MIN_OLD_GROWTH);
+        let room = (self.limit.saturating_sub(live) / 4 * 3).max(self.limit / 8);
+        self.threshold = (self.settled + growth).max(live + growth / 4).min(live.saturating_add(room));
+    }
+
+    pub fn expects_small_heap(&self) -> bool {
+        self.settled < SMALL_HEAP
+    }
+
+    /// How much the old space may grow while it is being marked.
+    fn headroom(&self) -> usize {
+        (self.threshold / 4).min(self.limit / 8).max(1)
+    }
+
+    /// How many bytes the marker should have scanned, in a cycle that began with `initial` old bytes and has seen
+    /// `promoted` more, and `allocated` young ones.
+    pub fn marking_goal(&self, initial: usize, promoted: usize, allocated: usize) -> usize {
+        let share = (promoted + allocated / 32) as f64 / self.headroom() as f64;
+        (initial as f64 * share) as usize + promoted
+    }
+
+    pub fn is_stressed(&self) -> bool {
+        self.stress.is_some()
+    }
+
+    /// Counts an allocation, and returns whether stress mode wants a collection for it.
+    #[inline]
+    pub fn count_allocation(&mut self) -> bool {
+        self.stress.as_mut().is_some_and(|stress| {
+            stress.countdown = stress.countdown.saturating_sub(1);
+            stress.countdown == 0
+        })
+    }
+
+    /// Counts a collection, and returns whether stress mode wants a cycle. They come further apart in bigger heaps,
+    /// so that their cost for each collection stays bounded.
+    pub fn count_collection(&mut self, in_cycle: bool) -> bool {
+        let Some(stress) = &mut self.stress else { return false };
+        stress.countdown = stress.interval;
+        stress.collections += 1;
+        if in_cycle {
+            stress.next_cycle = stress.collections + 8 + self.settled / (16 * KIB);
+        }
+        stress.collections >= stress.next_cycle
+    }
+}

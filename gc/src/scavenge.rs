@@ -1,0 +1,279 @@
+//! The young collection: copies what the roots and the remembered set reach, depth first.
+//!
+//! A cell that survives once is copied to another young block, and the second time to the old space. Large cells and
+//! those that an ambiguous word points at age in the same way where they lie. Of a block that stays for their sake
+//! only they remain on record, so no later word can revive a dead neighbour. Weak references count as strong here.
+
+use std::mem::take;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::barrier::{Card, RememberedSet};
+use crate::block::{Bitmap, Block, Flag, addresses};
+use crate::cell::{Cell, FORWARDED, LARGE, Layout, OLD, PINNED, Run, SURVIVED, Slot, WORD, Weak};
+use crate::collect::Roots;
+use crate::conservative;
+use crate::heap::Heap;
+use crate::nursery::promote_in_place;
+use crate::old_space::{Area, OldSpace};
+use crate::platform::prefetch;
+
+/// What a scavenge found, in bytes of small cells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Survival {
+    /// Alive among those allocated since the scavenge before.
+    pub first: usize,
+    /// Alive among those that had survived it.
+    pub second: usize,
+}
+
+/// Where copies go.
+#[derive(Default)]
+struct Destination {
+    free: Run,
+    /// The start of the copies that lead up to `free`.
+    start: usize,
+    runs: Vec<Run>,
+}
+
+impl Destination {
+    fn restart(&mut self, free: Run) {
+        if self.start != self.free.start {
+            self.runs.push(Run { start: self.start, end: self.free.start });
+        }
+        (self.free, self.start) = (free, free.start);
+    }
+}
+
+struct Scavenger<'a> {
+    layouts: &'static [Layout],
+    /// The `SURVIVED` bit of this scavenge.
+    visited: u8,
+    promote_all: bool,
+    survivors: Destination,
+    survivor_blocks: Vec<Block>,
+    promoted: Destination,
+    aged_words: usize,
+    /// Cells in their final place whose slots have yet to be visited.
+    work: Vec<Cell>,
+    old: &'a mut OldSpace,
+    remembered: &'a mut RememberedSet,
+}
+
+impl Scavenger<'_> {
+    /// Keeps the target of `slot` alive and updates the slot. Returns whether it still points at a young cell.
+    #[inline(always)]
+    fn visit(&mut self, slot: Slot) -> bool {
+        let Some(cell) = Cell::from_word(slot.get()) else { return false };
+        let state = cell.state();
+        if state & OLD != 0 {
+            return false;
+        }
+        if state & (FORWARDED | LARGE | self.visited) != 0 {
+            if state & FORWARDED == 0 {
+                return self.visit_unmoving(cell);
+            }
+            slot.set(cell.forwarding().address() as u64);
+            return state & self.visited != 0;
+        }
+        let words = cell.header().words as usize;
+        let stays_young = state == 0 && !self.promote_all;
+        let copy = if stays_young {
+            let address = self.survivors.free.bump(words).unwrap_or_else(|| self.refill_survivors(words));
+            cell.move_to(address, words, self.visited)
+        } else {
+            let address = self.promoted.free.bump(words).unwrap_or_else(|| self.refill_promoted(words));
+            Bitmap::Cells.set(address);
+            self.aged_words += if state == 0 { 0 } else { words };
+            cell.move_to(address, words, OLD)
+        };
+        slot.set(copy.address() as u64);
+        self.work.push(copy);
+        stays_young
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn visit_unmoving(&mut self, cell: Cell) -> bool {
+        if !cell.has(self.visited) {
+            self.keep(cell, self.is_due(cell));
+        }
+        !cell.is_old()
+    }
+
+    fn is_due(&self, cell: Cell) -> bool {
+        self.promote_all || cell.has(SURVIVED[0] | SURVIVED[1] | PINNED)
+    }
+
+    /// Keeps a cell alive where it lies.
+    fn keep(&mut self, cell: Cell, promote: bool) {
+        if promote {
+            promote_in_place(cell);
+        } else {
+            cell.set_state(cell.state() | self.visited);
+        }
+        self.work.push(cell);
+    }
+
+    /// Keeps small cells of one block. They share their fate, since a block is either young or old.
+    fn keep_neighbours(&mut self, cells: &[Cell]) {
+        let (block, promote) = (Block::of(cells[0]), cells.iter().any(|&cell| self.is_due(cell)));
+        cells.iter().for_each(|&cell| self.keep(cell, promote));
+        if promote {
+            block.set_occupied_words(cells.iter().map(|cell| cell.words()).sum());
+        } else {
+            block.set(Flag::Held, true);
+        }
+        let destination = if promote { &mut self.promoted } else { &mut self.survivors };
+        destination.runs.extend(cells.iter().map(|cell| cell.extent()));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill_survivors(&mut self, words: usize) -> usize {
+        let block = self.old.supply.take();
+        self.survivor_blocks.push(block);
+        self.survivors.restart(block.extent());
+        self.survivors.free.bump(words).expect("a block holds any small cell")
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill_promoted(&mut self, words: usize) -> usize {
+        self.promoted.restart(self.old.exchange(Area::Movable, self.promoted.free, words));
+        self.promoted.free.bump(words).expect("the run was chosen to fit")
+    }
+
+    /// Visits the remembered slots, and forgets those that no longer point at young cells.
+    #[inline(never)]
+    fn visit_remembered(&mut self) {
+        const AHEAD: usize = 8;
+        let mut cards = take(&mut self.remembered.cards);
+        let mut kept = 0;
+        for index in 0..cards.len() {
+            if let Some(card) = cards.get(index + 2 * AHEAD) {
+                prefetch(card.bits.as_ptr() as usize);
+            }
+            if let Some(card) = cards.get(index + AHEAD) {
+                prefetch(card.base + card.bits.load(Relaxed).trailing_zeros() as usize * WORD);
+            }
+            let card @ Card { bits, base } = cards[index];
+            let young = addresses(base, bits.load(Relaxed)).filter(|&address| self.visit(Slot(address)));
+            let young = young.fold(0, |bits, address| bits | 1 << ((address - base) / WORD));
+            bits.store(young, Relaxed);
+            cards[kept] = card;
+            kept += usize::from(young != 0);
+        }
+        cards.truncate(kept);
+        self.remembered.cards = cards;
+    }
+
+    #[inline(never)]
+    fn visit_one(&mut self, slot: Slot) -> bool {
+        self.visit(slot)
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) {
+        while let Some(cell) = self.work.pop() {
+            let (layout, is_old) = (cell.layout(self.layouts), cell.is_old());
+            for slot in layout.traced_run(cell, cell.words()).slots() {
+                if self.visit(slot) & is_old {
+                    self.remembered.insert(cell, slot);
+                }
+            }
+            if layout.weak == Weak::Reference && self.visit_one(cell.slot(1)) && is_old {
+                self.remembered.insert(cell, cell.slot(1));
+            }
+        }
+    }
+}
+
+impl Heap {
+    /// Collects the sealed nursery. With `promote_all` it ends up empty, and so does the remembered set.
+    pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promote_all: bool) -> Survival {
+        let mut pins = conservative::young_cells(roots, &self.nursery);
+        pins.append(&mut self.nursery.pins);
+        pins.sort_unstable();
+        pins.dedup();
+
+        self.nursery.parity ^= 1;
+        let mut scavenger = Scavenger {
+            layouts: self.layouts,
+            visited: SURVIVED[self.nursery.parity],
+            promote_all,
+            survivors: Destination::default(),
+            survivor_blocks: Vec::new(),
+            promoted: Destination::default(),
+            aged_words: 0,
+            work: take(&mut self.work),
+            old: &mut self.old,
+            remembered: &mut self.remembered,
+        };
+        pins.extract_if(.., |cell| cell.has(LARGE)).for_each(|cell| _ = scavenger.visit_unmoving(cell));
+        pins.chunk_by(|&a, &b| Block::of(a) == Block::of(b)).for_each(|cells| scavenger.keep_neighbours(cells));
+        roots.precise(false, &mut |word| _ = scavenger.visit_one(Slot(word as *mut u64 as usize)));
+        scavenger.visit_remembered();
+        scavenger.drain();
+
+        let Scavenger { mut survivors, survivor_blocks, mut promoted, aged_words, work, .. } = scavenger;
+        self.work = work;
+        self.old.take_back(Area::Movable, promoted.free);
+        promoted.restart(Run::default());
+        survivors.restart(Run::default());
+        let alive: usize = survivors.runs.iter().chain(&promoted.runs).map(|run| run.bytes()).sum();
+        if let Some(cycle) = &mut self.cycle {
+            cycle.promoted.append(&mut promoted.runs);
+        }
+        self.free_dead_young();
+        self.nursery.runs.append(&mut survivors.runs);
+        self.nursery.blocks.extend(survivor_blocks);
+        Survival { first: alive - aged_words * WORD, second: aged_words * WORD }
+    }
+
+    /// Frees all that the scavenge left behind, and hands what it promoted in place to the old space.
+    fn free_dead_young(&mut self) {
+        let (layouts, young, poison) = (self.layouts, &mut self.nursery, self.policy.is_stressed());
+        let alive = OLD | SURVIVED[young.parity];
+        young.drops.retain_mut(|cell| {
+            if cell.has(FORWARDED) {
+                *cell = cell.forwarding();
+            }
+            if cell.is_old() {
+                Block::of(*cell).set(Flag::HasDrops, true);
+            } else if !cell.has(alive) {
+                cell.layout(layouts).finalize(*cell);
+            }
+            cell.has(alive & !OLD)
+        });
+        if poison {
+            let cells = young.runs.iter().flat_map(|run| run.cells());
+            cells.filter(|cell| cell.has(FORWARDED) || !cell.has(alive)).for_each(|cell| cell.extent().poison());
+        }
+        young.runs.clear();
+        // In reverse, so that the next nursery uses the blocks in the same order.
+        young.blocks.reverse();
+        young.blocks.retain(|&block| {
+            let held = block.is(Flag::Held);
+            if held {
+                block.set(Flag::Held, false);
+            } else if block.occupied_words() != 0 {
+                self.old.adopt(block);
+            } else {
+                self.old.supply.give(block);
+                if poison {
+                    self.old.supply.quarantine();
+                }
+            }
+            held
+        });
+        for cell in take(&mut young.large) {
+            if cell.is_old() {
+                self.adopt_large(cell);
+            } else if cell.has(alive) {
+                self.nursery.large.push(cell);
+            } else {
+                self.large.free(cell, layouts);
+            }
+        }
+    }
+}
