@@ -7,6 +7,9 @@ pub(crate) const MAX_CODE_POINT: u32 = 0x10_FFFF;
 /// The first and last character of a range.
 pub type CharRange = (u32, u32);
 
+pub const WORD_CHARACTERS: [CharRange; 4] = [(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)];
+pub const LINE_TERMINATORS: [CharRange; 3] = [(0x0A, 0x0A), (0x0D, 0x0D), (0x2028, 0x2029)];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct CharSet(Vec<CharRange>);
 
@@ -38,11 +41,11 @@ impl CharSet {
     }
 
     pub fn word() -> CharSet {
-        CharSet(vec![(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)])
+        CharSet(WORD_CHARACTERS.into())
     }
 
     pub fn line_terminators() -> CharSet {
-        CharSet(vec![(0x0A, 0x0A), (0x0D, 0x0D), (0x2028, 0x2029)])
+        CharSet(LINE_TERMINATORS.into())
     }
 
     pub fn white_space() -> CharSet {

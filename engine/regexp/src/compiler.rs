@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::char_set::CharSet;
 use crate::limits::Budget;
@@ -42,7 +43,19 @@ pub(crate) fn compile(tree: Tree, flags: Flags, budget: &mut Budget) -> Compiled
     compiler.mark_leading_run();
     let start = compiler.start(&tree.root, flags)?;
     let Compiler { pairs, code, classes, text, switches, .. } = compiler;
-    Ok(Program { flags, groups: tree.groups, names: tree.names, pairs, code, classes, text, switches, start })
+    Ok(Program {
+        flags,
+        groups: tree.groups,
+        names: tree.names,
+        pairs,
+        code,
+        classes,
+        text,
+        switches,
+        start,
+        latin1_code: OnceLock::new(),
+        utf16_code: OnceLock::new(),
+    })
 }
 
 /// What a node needs to know of its surroundings.

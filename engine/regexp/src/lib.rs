@@ -30,6 +30,7 @@ mod compiler;
 mod error;
 mod flags;
 mod limits;
+pub mod machine_code;
 mod matcher;
 mod parser;
 mod prefilter;
@@ -42,7 +43,7 @@ mod tree;
 mod utf16;
 
 pub use case::{FOLDED_INTO_ASCII, Folding};
-pub use char_set::CharRange;
+pub use char_set::{CharRange, LINE_TERMINATORS, WORD_CHARACTERS};
 pub use error::{Error, Problem};
 pub use flags::Flags;
 pub use limits::Limits;

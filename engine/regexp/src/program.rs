@@ -11,9 +11,12 @@
 //!
 //! Counted loops are never unrolled, so a program's size follows its pattern's.
 
+use std::sync::OnceLock;
+
 use memchr::memmem::Finder;
 
 use crate::char_set::{self, CharRange, CharSet};
+use crate::machine_code::MachineCode;
 use crate::{Flags, Folding};
 
 /// The value of a group's registers while it has not matched.
@@ -21,7 +24,7 @@ pub const UNSET: u32 = u32::MAX;
 /// A greatest count or length that is no limit.
 pub const UNBOUNDED: u32 = u32::MAX;
 
-/// A compiled pattern. It is immutable, and serves Latin-1 and UTF-16 subjects alike.
+/// A compiled pattern. It serves Latin-1 and UTF-16 subjects alike.
 #[derive(Debug)]
 pub struct Program {
     pub flags: Flags,
@@ -37,6 +40,9 @@ pub struct Program {
     pub text: Vec<Literal>,
     pub switches: Vec<Switch>,
     pub start: Start,
+    /// Set by the JIT, from any thread, once the pattern is hot. Searches use it from then on.
+    pub latin1_code: OnceLock<Box<dyn MachineCode<u8>>>,
+    pub utf16_code: OnceLock<Box<dyn MachineCode<u16>>>,
 }
 
 /// A name, and the groups that bear it. At most one of them takes part in a match.

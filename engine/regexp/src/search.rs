@@ -1,12 +1,15 @@
 //! A search: choosing the start positions to try, and keeping the host in control meanwhile.
 
 use crate::Flags;
+use crate::machine_code::{MachineCode, Outcome, Task};
 use crate::matcher::Matcher;
 use crate::program::{Entry, Program, UNSET};
 use crate::subject::{Subject, Unit};
 
 /// The number of steps between polls. A step is a jump, a failure, or a code unit passed over.
 pub(crate) const POLL_INTERVAL: usize = 1 << 15;
+/// The steps that machine code may take at once, which last about a millisecond.
+const FUEL: isize = 1 << 20;
 const FIRST_STACK_ENTRIES: usize = 32;
 
 /// Whoever runs a search, and may stop it.
@@ -55,7 +58,7 @@ impl Scratch {
 
     #[cold]
     pub(crate) fn grow_stack(&mut self, host: &mut dyn Host) -> Result<(), Stopped> {
-        let more = (self.stack.len() / 2).max(FIRST_STACK_ENTRIES);
+        let more = self.stack.len().max(FIRST_STACK_ENTRIES);
         grow(&mut self.stack, more, host)
     }
 
@@ -90,11 +93,61 @@ impl Program {
         scratch: &mut Scratch,
         host: &mut dyn Host,
     ) -> Result<bool, Stopped> {
-        let Some((mut at, last)) = self.start_range(units, from) else { return Ok(false) };
+        let Some((at, last)) = self.start_range(units, from) else { return Ok(false) };
         if at < last && !self.has_required_unit(&units[at..], scratch, host)? {
             return Ok(false);
         }
         scratch.prepare(self, host)?;
+        match U::machine_code(self).get() {
+            Some(code) => self.run_machine_code(&**code, units, (at, last), scratch, host),
+            None => self.interpret(units, (at, last), scratch, host),
+        }
+    }
+
+    #[inline]
+    fn run_machine_code<U: Unit>(
+        &self,
+        code: &dyn MachineCode<U>,
+        units: &[U],
+        (mut at, last): (usize, usize),
+        scratch: &mut Scratch,
+        host: &mut dyn Host,
+    ) -> Result<bool, Stopped> {
+        while at <= last {
+            let Scratch { registers, stack, .. } = scratch;
+            let mut task = Task { start: at, last: last.min(at + POLL_INTERVAL), fuel: FUEL, registers, stack };
+            let outcome = code.run(units, &mut task);
+            let steps = task.start - at + FUEL.abs_diff(task.fuel) + 1;
+            at = task.start;
+            scratch.spend(steps, host)?;
+            match outcome {
+                Outcome::Matched => return Ok(true),
+                Outcome::Failed => {}
+                Outcome::StackFull => {
+                    scratch.grow_stack(host)?;
+                    scratch.prepare(self, host)?;
+                }
+                Outcome::Deferred => {
+                    scratch.prepare(self, host)?;
+                    let mut matcher = Matcher::new(self, Subject(units), scratch, host);
+                    if matcher.attempt(at)? {
+                        return Ok(true);
+                    }
+                    at = matcher.ruled_out() + 1;
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn interpret<U: Unit>(
+        &self,
+        units: &[U],
+        (mut at, last): (usize, usize),
+        scratch: &mut Scratch,
+        host: &mut dyn Host,
+    ) -> Result<bool, Stopped> {
         let subject = Subject(units);
         let unicode = U::WIDE && self.flags.is_unicode();
         let mut matcher = Matcher::new(self, subject, scratch, host);

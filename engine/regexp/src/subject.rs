@@ -1,15 +1,21 @@
 //! Reading the text that is searched, in either width and either direction.
 
+use std::sync::OnceLock;
+
 use crate::case::FOLDED_INTO_ASCII;
-use crate::program::{Assertion, Class};
+use crate::machine_code::MachineCode;
+use crate::program::{Assertion, Class, Program};
 use crate::{Folding, utf16};
 
 /// A code unit of a subject: `u8` for Latin-1, `u16` for UTF-16.
-pub trait Unit: Copy + Into<u32> + PartialEq {
+pub trait Unit: Copy + Into<u32> + PartialEq + 'static {
     const WIDE: bool;
 
     /// The same units, if they are bytes.
     fn as_bytes(units: &[Self]) -> Option<&[u8]>;
+
+    /// Where `program` keeps its machine code for this width.
+    fn machine_code(program: &Program) -> &OnceLock<Box<dyn MachineCode<Self>>>;
 }
 
 impl Unit for u8 {
@@ -19,6 +25,11 @@ impl Unit for u8 {
     fn as_bytes(units: &[u8]) -> Option<&[u8]> {
         Some(units)
     }
+
+    #[inline]
+    fn machine_code(program: &Program) -> &OnceLock<Box<dyn MachineCode<u8>>> {
+        &program.latin1_code
+    }
 }
 
 impl Unit for u16 {
@@ -27,6 +38,11 @@ impl Unit for u16 {
     #[inline]
     fn as_bytes(_: &[u16]) -> Option<&[u8]> {
         None
+    }
+
+    #[inline]
+    fn machine_code(program: &Program) -> &OnceLock<Box<dyn MachineCode<u16>>> {
+        &program.utf16_code
     }
 }
 
