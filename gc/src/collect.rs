@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::block::Block;
+use crate::block::{BLOCK_BYTES, Block};
 use crate::cell::{Cell, IMMORTAL, LARGE, Run, SHADED, Slot};
 use crate::compact::{self, Compaction, SlotLog};
 use crate::heap::Heap;
@@ -115,13 +115,12 @@ impl Heap {
     }
 
     fn collect_due(&mut self, roots: &mut dyn Roots, stress_wants_cycle: bool) -> Pause {
-        // Young external memory may be all that is over the threshold, and is much cheaper to find.
-        let settled = self.old.bytes + self.external_bytes().saturating_sub(self.young_external);
-        let is_due = stress_wants_cycle || settled >= self.policy.threshold;
-        if self.is_sweeping() && !self.young_is_due() {
-            return Pause::Step;
+        if self.is_sweeping() {
+            return if self.young_is_due() { self.collect_young(roots, false) } else { Pause::Step };
         }
-        if self.is_sweeping() || !is_due {
+        // Young external memory may be all that is over the threshold, and is much cheaper to find.
+        let old_bytes = self.old.bytes + self.external_bytes().saturating_sub(self.young_external);
+        if !stress_wants_cycle && !self.policy.starts_cycle(old_bytes, self.counts.allocated_bytes) {
             return self.collect_young(roots, false);
         }
         let (compaction, budget) = if self.policy.is_stressed() {
@@ -289,6 +288,11 @@ impl Heap {
         self.is_settling = self.is_sweeping();
         self.live_bytes = self.marked_bytes + self.external_bytes();
         self.policy.after_cycle(self.live_bytes, self.floating_bytes);
+        if !self.is_settling {
+            let is_fragmented = self.policy.has_excess(self.old.blocks.len() * BLOCK_BYTES)
+                && !compact::worthwhile_blocks(&mut self.old).is_empty();
+            self.policy.plan_review(self.counts.allocated_bytes, self.live_bytes, is_fragmented);
+        }
     }
 
     fn release_spare(&mut self, most_blocks: usize) {

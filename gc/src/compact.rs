@@ -20,7 +20,7 @@ pub(crate) enum Compaction {
     Everything,
 }
 
-const BOUNDED_WORDS: usize = (2 << 20) / WORD;
+const BOUNDED_WORDS: usize = (3 << 20) / WORD;
 const BOUNDED_SLOTS: usize = 128 << 10;
 
 /// Slots that pointed into evacuating blocks when they were seen.
@@ -55,18 +55,22 @@ impl SlotLog {
     }
 }
 
+fn sparse_blocks(old: &mut OldSpace, most_words: usize) -> Vec<Block> {
+    let blocks = old.allocator(Area::Movable).recyclable.iter().copied();
+    blocks.filter(|block| block.occupied_words() <= most_words && !block.is(Flag::HasPins)).collect()
+}
+
+/// The blocks that a bounded compaction would choose from: none, unless they are a good share of the heap.
+pub(crate) fn worthwhile_blocks(old: &mut OldSpace) -> Vec<Block> {
+    let blocks = sparse_blocks(old, BLOCK_WORDS / 2);
+    if blocks.len() < 2 + old.blocks.len() / 16 { Vec::new() } else { blocks }
+}
+
 /// Chooses the blocks to empty. Sweeping must be complete.
 pub(crate) fn choose(old: &mut OldSpace, compaction: Compaction) -> Vec<Block> {
-    let sparse = |old: &mut OldSpace, most_words| -> Vec<Block> {
-        let blocks = old.allocator(Area::Movable).recyclable.iter().copied();
-        blocks.filter(|block| block.occupied_words() <= most_words && !block.is(Flag::HasPins)).collect()
-    };
     let chosen = match compaction {
         Compaction::Bounded => {
-            let mut blocks = sparse(old, BLOCK_WORDS / 2);
-            if blocks.len() < 2 + old.blocks.len() / 16 {
-                return Vec::new();
-            }
+            let mut blocks = worthwhile_blocks(old);
             blocks.sort_unstable_by_key(|block| block.occupied_words());
             let mut words = 0;
             blocks.retain(|block| {
@@ -75,7 +79,7 @@ pub(crate) fn choose(old: &mut OldSpace, compaction: Compaction) -> Vec<Block> {
             });
             blocks
         }
-        Compaction::Thorough => sparse(old, BLOCK_WORDS * 3 / 4),
+        Compaction::Thorough => sparse_blocks(old, BLOCK_WORDS * 3 / 4),
         Compaction::Everything => {
             old.allocator(Area::Movable).forget_holes();
             old.blocks.iter().copied().filter(|block| !block.is(Flag::Fixed)).collect()

@@ -15,6 +15,8 @@ const MAX_COPIED: usize = 4 * MIB;
 /// The most nurseries that are tenured before a scavenge checks that cells still survive.
 const MAX_TENURED: u32 = 32;
 const MIN_OLD_GROWTH: usize = 4 * MIB;
+const FIRST_PATIENCE: usize = 16;
+const MAX_PATIENCE: usize = 1024;
 /// A heap with less than this alive is marked in one pause.
 pub(crate) const SMALL_HEAP: usize = 4 * MIB;
 /// How much is allocated between two looks at a cycle's progress.
@@ -27,6 +29,10 @@ pub(crate) struct Policy {
     limit: usize,
     /// What the last cycle found alive, less what was promoted while it ran.
     settled: usize,
+    /// The total of young allocation at which a cycle starts although the old space has not grown.
+    review_at: usize,
+    /// How many times the old space's size is allocated until then.
+    patience: usize,
     /// How many more nurseries to tenure.
     tenure_for: u32,
     /// How many were tenured in a row last time.
@@ -48,6 +54,8 @@ impl Policy {
             threshold: MIN_OLD_GROWTH,
             limit: usize::MAX,
             settled: 0,
+            review_at: usize::MAX,
+            patience: FIRST_PATIENCE,
             tenure_for: 0,
             tenured_last: 0,
             stress: stress.map(|interval| Stress { interval, countdown: interval, collections: 0, next_cycle: 4 }),
@@ -133,6 +141,31 @@ impl Policy {
         let growth = (self.settled.min(128 * MIB) / 2 + self.settled / 2).max(MIN_OLD_GROWTH);
         let room = (self.limit.saturating_sub(live) / 4 * 3).max(self.limit / 8);
         self.threshold = (self.settled + growth).max(live + growth / 4).min(live.saturating_add(room));
+    }
+
+    /// Whether the old space holds more blocks than it will fill before the next cycle ends.
+    pub fn has_excess(&self, block_bytes: usize) -> bool {
+        block_bytes > self.threshold + self.headroom()
+    }
+
+    /// Sets when to look at a swept old space that stops growing: soon if more of it can be compacted, and otherwise
+    /// ever more rarely, in case its cells have died.
+    pub fn plan_review(&mut self, allocated: usize, live: usize, is_fragmented: bool) {
+        self.review_at = match is_fragmented {
+            true => allocated + 2 * live,
+            false if live < MIN_OLD_GROWTH => usize::MAX,
+            false => allocated + live * self.patience,
+        };
+    }
+
+    /// Whether a cycle should start, given the old and external bytes and the total of young allocation.
+    pub fn starts_cycle(&mut self, old_bytes: usize, allocated: usize) -> bool {
+        let has_grown = old_bytes >= self.threshold;
+        let is_due = has_grown || allocated >= self.review_at;
+        if is_due {
+            self.patience = if has_grown { FIRST_PATIENCE } else { (self.patience * 2).min(MAX_PATIENCE) };
+        }
+        is_due
     }
 
     pub fn expects_small_heap(&self) -> bool {
