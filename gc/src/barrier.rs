@@ -21,6 +21,12 @@ pub(crate) struct Card {
 }
 
 impl Card {
+    /// The first remembered slot of a listed card.
+    #[inline(always)]
+    pub fn first(self) -> Slot {
+        Slot(self.base + self.bits.load(Relaxed).trailing_zeros() as usize * WORD)
+    }
+
     /// The card of a slot of `owner`, and the slot's bit in it.
     #[inline(always)]
     pub fn of(owner: Cell, slot: Slot) -> (Card, u64) {

@@ -283,7 +283,11 @@ impl Run {
 
     #[inline(always)]
     pub fn slots(mut self) -> impl Iterator<Item = Slot> {
-        std::iter::from_fn(move || self.bump(1).map(Slot))
+        std::iter::from_fn(move || {
+            let slot = (self.start < self.end).then_some(Slot(self.start))?;
+            self.start += WORD;
+            Some(slot)
+        })
     }
 
     /// The small cells that fill this run. Each may be overwritten once it has been yielded.

@@ -101,6 +101,9 @@ impl Heap {
         let (started, before) = (Instant::now(), self.footprint());
         self.verify();
         let stress_wants_cycle = self.policy.count_collection(self.cycle.is_some());
+        if kind == Collection::Auto && self.helper_keeps_up() {
+            return self.schedule();
+        }
         let pause = match kind {
             Collection::Full | Collection::Shrink => self.collect_all(roots, kind == Collection::Shrink),
             _ if self.cycle.is_some() => self.continue_cycle(roots, kind == Collection::Young),
@@ -146,7 +149,7 @@ impl Heap {
             self.tenure();
             Pause::Tenure
         } else {
-            let survival = self.scavenge(roots, promote_all || self.policy.is_cramped());
+            let survival = self.scavenge(roots, promote_all || self.policy.promotes_all());
             self.counts.copied_bytes += survival.first + survival.second;
             if was_due && !self.policy.is_stressed() {
                 self.policy.after_scavenge(allocated, survival);
@@ -200,19 +203,24 @@ impl Heap {
         concluded
     }
 
-    fn continue_cycle(&mut self, roots: &mut dyn Roots, scavenge: bool) -> Pause {
-        let cycle = self.cycle.as_ref().expect("a cycle is under way");
-        let (shared, attempts) = (cycle.shared.clone(), cycle.attempts);
+    /// How many bytes `cycle` should have scanned by now.
+    fn marking_goal(&self, cycle: &Cycle) -> usize {
         let (old, external, allocated) = cycle.initial;
         let promoted = self.old.bytes.saturating_sub(old) + self.external_bytes().saturating_sub(external);
-        let allocated = self.counts.allocated_bytes + self.young_bytes() - allocated;
-        let goal = self.policy.marking_goal(old, promoted, allocated);
-        let scavenge = scavenge || self.young_is_due();
-        let progress = shared.progress();
-        if !scavenge && progress.is_some_and(|work| work >= goal) {
-            return Pause::Step;
-        }
+        let allocated = (self.counts.allocated_bytes + self.young_bytes()).saturating_sub(allocated);
+        self.policy.marking_goal(old, promoted, allocated)
+    }
 
+    /// Whether marking is under way and ahead of its goal, and nothing else is due.
+    fn helper_keeps_up(&self) -> bool {
+        let is_ahead = |cycle: &Cycle| cycle.shared.progress().is_some_and(|work| work >= self.marking_goal(cycle));
+        !self.young_is_due() && self.cycle.as_deref().is_some_and(is_ahead)
+    }
+
+    fn continue_cycle(&mut self, roots: &mut dyn Roots, scavenge: bool) -> Pause {
+        let cycle = self.cycle.as_ref().expect("a cycle is under way");
+        let (shared, attempts, goal) = (cycle.shared.clone(), cycle.attempts, self.marking_goal(cycle));
+        let scavenge = scavenge || self.young_is_due();
         let mut marker = shared.seize();
         let pause = if marker.is_done() {
             self.collect_young(roots, true);

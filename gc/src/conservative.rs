@@ -42,7 +42,7 @@ impl Candidates {
         let mut words = Vec::new();
         roots.conservative(&mut |start, end| {
             let first = (start as usize).next_multiple_of(size_of::<usize>());
-            for slot in (Run { start: first, end: end as usize }).slots() {
+            for slot in (Run { start: first, end: end as usize & !(size_of::<usize>() - 1) }).slots() {
                 // SAFETY: the roots vouch that the range is readable. The read is volatile because the compiler
                 // may know parts of a stack to be uninitialized.
                 let word = unsafe { (slot.0 as *const usize).read_volatile() };

@@ -14,7 +14,7 @@ use crate::platform::prefetch;
 
 /// The most bytes of one cell that are scanned without a chance to stop. Whole pairs, for ephemerons.
 const SLICE_BYTES: usize = 8 << 10;
-const QUEUE_LENGTH: usize = 16;
+const QUEUE_LENGTH: usize = 32;
 
 /// Whether this cycle keeps `cell` as things stand.
 #[inline]

@@ -10,8 +10,12 @@ const FIRST_NURSERY: usize = 128 * KIB;
 /// The size for a busy heap in which little survives: it stays in the processor's cache.
 const CACHED_NURSERY: usize = MIB;
 const MAX_NURSERY: usize = 32 * MIB;
-/// The nursery shrinks rather than have a scavenge copy more than this.
-const MAX_COPIED: usize = 4 * MIB;
+const PROBING_NURSERY: usize = 8 * MIB;
+/// The nursery shrinks rather than have a scavenge cost more than copying this much.
+const MAX_COST: usize = 4 * MIB;
+const COST_OF_A_CARD: usize = 64;
+/// How many scavenges promote at once, after one has seen that what survives once survives twice.
+const PROMOTING_SCAVENGES: u32 = 14;
 /// The most nurseries that are tenured before a scavenge checks that cells still survive.
 const MAX_TENURED: u32 = 32;
 const MIN_OLD_GROWTH: usize = 4 * MIB;
@@ -35,8 +39,12 @@ pub(crate) struct Policy {
     patience: usize,
     /// How many more nurseries to tenure.
     tenure_for: u32,
-    /// How many were tenured in a row last time.
-    tenured_last: u32,
+    /// About how many scavenges in a row found nearly everything alive.
+    high_survivals: u32,
+    /// How many more scavenges promote all that is alive.
+    promote_for: u32,
+    /// What the last scavenge left young.
+    aged_bytes: usize,
     stress: Option<Stress>,
 }
 
@@ -57,24 +65,26 @@ impl Policy {
             review_at: usize::MAX,
             patience: FIRST_PATIENCE,
             tenure_for: 0,
-            tenured_last: 0,
+            high_survivals: 0,
+            promote_for: 0,
+            aged_bytes: 0,
             stress: stress.map(|interval| Stress { interval, countdown: interval, collections: 0, next_cycle: 4 }),
         }
     }
 
     pub fn set_limit(&mut self, limit: usize) {
         self.limit = limit;
-        self.nursery_size = self.nursery_size.min(self.max_nursery());
+        self.nursery_size = self.capped(self.nursery_size);
         self.after_cycle(self.settled, 0);
     }
 
-    fn max_nursery(&self) -> usize {
-        (self.limit / 16).clamp(BLOCK_BYTES, MAX_NURSERY)
+    fn capped(&self, nursery_size: usize) -> usize {
+        nursery_size.min((self.limit / 16).clamp(BLOCK_BYTES, MAX_NURSERY))
     }
 
-    /// Whether the limit leaves no room for blocks of survivors.
-    pub fn is_cramped(&self) -> bool {
-        self.limit < 2 * MIB
+    /// Whether survivors skip aging: it would be in vain, or the limit leaves no room for their blocks.
+    pub fn promotes_all(&self) -> bool {
+        self.promote_for > 0 || self.limit < 2 * MIB
     }
 
     /// How many more bytes of large cells and external memory may be young than the nursery's size.
@@ -100,23 +110,35 @@ impl Policy {
 
     /// Sizes the nursery after a scavenge that came when `allocated` bytes had filled it.
     pub fn after_scavenge(&mut self, allocated: usize, survival: Survival) {
-        let copied = survival.first + survival.second;
-        if allocated >= CACHED_NURSERY.min(self.max_nursery()) / 2 && survival.first >= allocated / 5 * 4 {
-            self.tenured_last = (self.tenured_last * 2).clamp(1, MAX_TENURED);
-            self.tenure_for = self.tenured_last;
-            self.nursery_size = CACHED_NURSERY.min(self.max_nursery());
-            return;
-        }
-        self.tenured_last = 0;
         let size = self.nursery_size;
-        let wanted = if size < CACHED_NURSERY || (copied > allocated / 32 && copied < MAX_COPIED / 2) {
-            size * 2
-        } else if copied > MAX_COPIED || copied < allocated / 256 {
-            (size / 4 * 3).max(CACHED_NURSERY)
+        let aged = std::mem::replace(&mut self.aged_bytes, if self.promote_for == 0 { survival.first } else { 0 });
+        if aged > allocated / 32 && survival.second > aged / 8 * 7 {
+            self.promote_for = PROMOTING_SCAVENGES;
         } else {
-            size
+            self.promote_for = self.promote_for.saturating_sub(1);
+        }
+
+        let cost = survival.first + survival.second + survival.cards * COST_OF_A_CARD;
+        let wanted = if allocated >= self.capped(CACHED_NURSERY) / 2 && survival.first >= allocated / 5 * 4 {
+            self.high_survivals += 1;
+            // Cells that outlive a small nursery may yet die in a bigger one, so now and then one is tried.
+            if self.high_survivals.is_multiple_of(8) {
+                PROBING_NURSERY
+            } else {
+                self.tenure_for = 1 << self.high_survivals.min(MAX_TENURED.ilog2());
+                CACHED_NURSERY
+            }
+        } else {
+            self.high_survivals /= 2;
+            if size < CACHED_NURSERY || (cost > allocated / 32 && cost < MAX_COST / 2) {
+                size * 2
+            } else if cost > MAX_COST || cost < allocated / 256 {
+                (size / 4 * 3).max(CACHED_NURSERY)
+            } else {
+                size
+            }
         };
-        self.nursery_size = wanted.min(self.max_nursery());
+        self.nursery_size = self.capped(wanted);
     }
 
     /// Whether the nursery that starts now is to be promoted whole.
@@ -130,8 +152,8 @@ impl Policy {
     }
 
     pub fn shrink(&mut self) {
-        self.nursery_size = FIRST_NURSERY.min(self.max_nursery());
-        (self.tenure_for, self.tenured_last) = (0, 0);
+        self.nursery_size = self.capped(FIRST_NURSERY);
+        (self.tenure_for, self.high_survivals) = (0, 0);
     }
 
     /// Sets the next threshold from the bytes that a cycle left alive, `floating` of them only because they were
@@ -181,7 +203,7 @@ impl Policy {
     /// `promoted` more, and `allocated` young ones.
     pub fn marking_goal(&self, initial: usize, promoted: usize, allocated: usize) -> usize {
         let share = (promoted + allocated / 32) as f64 / self.headroom() as f64;
-        (initial as f64 * share) as usize + promoted
+        (self.settled.clamp(initial / 2, initial) as f64 * share) as usize + promoted
     }
 
     pub fn is_stressed(&self) -> bool {

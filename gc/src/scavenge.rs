@@ -24,6 +24,8 @@ pub(crate) struct Survival {
     pub first: usize,
     /// Alive among those that had survived it.
     pub second: usize,
+    /// How many remembered cards were visited.
+    pub cards: usize,
 }
 
 /// Where copies go.
@@ -150,11 +152,15 @@ impl Scavenger<'_> {
         let mut cards = take(&mut self.remembered.cards);
         let mut kept = 0;
         for index in 0..cards.len() {
-            if let Some(card) = cards.get(index + 2 * AHEAD) {
+            // Each is likely to miss the cache: the bits, the slot that they name, and its target.
+            if let Some(card) = cards.get(index + 3 * AHEAD) {
                 prefetch(card.bits.as_ptr() as usize);
             }
+            if let Some(card) = cards.get(index + 2 * AHEAD) {
+                prefetch(card.first().0);
+            }
             if let Some(card) = cards.get(index + AHEAD) {
-                prefetch(card.base + card.bits.load(Relaxed).trailing_zeros() as usize * WORD);
+                prefetch(card.first().get() as usize);
             }
             let card @ Card { bits, base } = cards[index];
             let young = addresses(base, bits.load(Relaxed)).filter(|&address| self.visit(Slot(address)));
@@ -196,6 +202,7 @@ impl Heap {
         pins.sort_unstable();
         pins.dedup();
 
+        let cards = self.remembered.cards.len();
         self.nursery.parity ^= 1;
         let mut scavenger = Scavenger {
             layouts: self.layouts,
@@ -227,7 +234,7 @@ impl Heap {
         self.free_dead_young();
         self.nursery.runs.append(&mut survivors.runs);
         self.nursery.blocks.extend(survivor_blocks);
-        Survival { first: alive - aged_words * WORD, second: aged_words * WORD }
+        Survival { first: alive - aged_words * WORD, second: aged_words * WORD, cards }
     }
 
     /// Frees all that the scavenge left behind, and hands what it promoted in place to the old space.
