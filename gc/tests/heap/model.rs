@@ -179,6 +179,7 @@ impl World {
         }
         let mut work: Vec<_> = (0..ROOTS).map(|index| (self.roots[index], self.embedder.root(index))).collect();
         work.extend(self.ambiguous.iter().flatten());
+        work.push((0, Cell((&IMMORTAL.0).into())));
         let (mut reached, mut pairs) = (HashMap::new(), Vec::new());
         while !work.is_empty() {
             while let Some((expected, current)) = work.pop() {
