@@ -1,0 +1,4 @@
+// Gives bare shells the two host objects that the cases use.
+globalThis.console ??= { log: print };
+globalThis.performance ??= { now: Date.now };
+void 0;
