@@ -5,13 +5,21 @@ var thrown = 0;
 var g0 = 1;
 let g1 = 2.5;
 
-// Folds a value into the checksum without running any of its code.
+const bits = new DataView(new ArrayBuffer(8));
+
+// Folds a value into the checksum without running any of its code. A number goes by its bits, since engines may
+// differ in its last printed digit.
 function record(value) {
   const type = typeof value;
-  let text = type;
-  if (type === "number") text = Object.is(value, -0) ? "-0" : String(value);
-  else if (type === "string" || type === "boolean" || value === null) text = "'" + value;
-  for (let i = 0; i < text.length; i++) checksum = (Math.imul(checksum, 31) + text.charCodeAt(i)) | 0;
+  if (type === "number" && value === value) {
+    bits.setFloat64(0, value);
+    effect(bits.getInt32(0) >> 16);
+    effect(bits.getUint16(2));
+    effect(bits.getInt32(4));
+    return value;
+  }
+  const text = type === "string" || type === "boolean" || value === null ? "'" + value : type;
+  for (let i = 0; i < text.length; i++) effect(text.charCodeAt(i));
   return value;
 }
 
