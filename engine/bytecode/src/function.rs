@@ -1,9 +1,10 @@
 //! Compiled code. All of it is immutable, so any number of runtimes on any threads share one copy.
 
 use crate::positions::Positions;
-use crate::{ConstantId, Instruction, Opcode, Register, Source, Text};
+use crate::{ConstantId, Instruction, Opcode, Register, Slot, Source, Text};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+use windlass_syntax::{EvalContext, LazyFunction};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum FunctionKind {
@@ -34,9 +35,13 @@ pub struct Function {
     pub kind: FunctionKind,
     pub coroutine: Option<CoroutineKind>,
     pub strict: bool,
+    /// It has no default, pattern or rest parameter.
+    pub simple_parameters: bool,
     /// The bytes of the source that `toString` gives.
     pub span: Range<u32>,
     pub source: Arc<Source>,
+    /// How to parse it again, unless its body was generated with its parent's.
+    pub(crate) lazy: Option<LazyFunction>,
     pub(crate) body: OnceLock<Box<Body>>,
 }
 
@@ -79,6 +84,44 @@ pub enum Constant {
     Keys(Box<[Text]>),
     /// The registers that outlive a suspension.
     Registers(Box<[Register]>),
+    /// A pattern and its flags. `slot` keeps what all objects of the literal share.
+    RegExp {
+        literal: Box<(Text, Text)>,
+        slot: Slot,
+    },
+    /// The cooked and raw strings of a tagged template. `slot` keeps its object.
+    Template {
+        strings: Box<[(Option<Text>, Text)]>,
+        slot: Slot,
+    },
+    /// The global variables that top-level code declares.
+    Declarations {
+        names: Box<[(Text, Declared)]>,
+        code: GlobalCode,
+    },
+    /// The scope slot of each parameter, or `None` if a later one has its name.
+    ParameterSlots(Box<[Option<u32>]>),
+    EvalContext(Box<EvalContext>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Declared {
+    Var,
+    Function,
+    /// The `var` of a function in a sloppy block, which gives way to a lexical variable.
+    BlockFunction,
+    Let,
+    Const,
+}
+
+/// Code that can declare global variables.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum GlobalCode {
+    Script,
+    /// Its variables can be deleted.
+    Eval,
+    /// Input at a prompt, which may declare a lexical variable again.
+    Repl,
 }
 
 impl Constant {
@@ -88,6 +131,11 @@ impl Constant {
             Constant::BigInt(digits) => digits.len(),
             Constant::Keys(keys) => keys.iter().map(|key| size_of::<Text>() + key.bytes()).sum(),
             Constant::Registers(registers) => size_of_val(&**registers),
+            Constant::RegExp { literal, .. } => size_of_val(&**literal) + literal.0.bytes(),
+            Constant::Template { strings, .. } => strings.iter().map(|it| size_of_val(it) + 2 * it.1.bytes()).sum(),
+            Constant::Declarations { names, .. } => names.iter().map(|it| size_of_val(it) + it.0.bytes()).sum(),
+            Constant::ParameterSlots(slots) => size_of_val(&**slots),
+            Constant::EvalContext(context) => size_of_val(&**context),
         }
     }
 }

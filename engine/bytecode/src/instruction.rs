@@ -101,6 +101,14 @@ impl Instruction {
     }
 }
 
+/// Replaces the 32-bit operand that `code` ends in.
+pub(crate) fn overwrite(code: &mut [u16], operand: u32) {
+    let [a, b, c, d] = operand.to_ne_bytes();
+    if let [.., first, second] = code {
+        (*first, *second) = (u16::from_ne_bytes([a, b]), u16::from_ne_bytes([c, d]));
+    }
+}
+
 /// An operand's encoding, which is its layout in memory.
 trait Field: Sized {
     fn read(code: &mut &[u16]) -> Option<Self>;

@@ -5,54 +5,43 @@
 
 use crate::Text;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use windlass_syntax::{LineIndex, encode_wtf8};
+
+/// A place in a source as people count: both from 1, the column in UTF-16 code units.
+pub use windlass_syntax::Position as Location;
 
 pub struct Source {
     name: Box<str>,
     text: Box<[u8]>,
-    lines: OnceLock<Lines>,
-}
-
-struct Lines {
-    starts: Box<[u32]>,
-    /// Columns are then byte counts, which matters for a program on one line.
-    is_ascii: bool,
-}
-
-/// A place in a source as people count: both from 1, the column in UTF-16 code units.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Location {
-    pub line: u32,
-    pub column: u32,
+    /// For text that a script made: the name of the file whose code did so.
+    referrer: Option<Box<str>>,
+    lines: LineIndex,
 }
 
 impl Source {
     pub fn new(name: &str, text: impl Into<String>) -> Arc<Source> {
-        Source::from_wtf8(name, text.into().into_bytes())
+        Source::from_wtf8(name, text.into().into_bytes(), None)
     }
 
-    pub fn from_latin1(name: &str, text: &[u8]) -> Arc<Source> {
-        Source::new(name, text.iter().map(|&byte| char::from(byte)).collect::<String>())
+    /// The text given to `eval` or `Function` by code from `caller`.
+    pub fn evaluated(text: impl IntoIterator<Item = u16>, caller: Option<&Source>) -> Arc<Source> {
+        Source::from_wtf8(EVALUATED, encode_wtf8(text), caller)
     }
 
-    pub fn from_utf16(name: &str, text: &[u16]) -> Arc<Source> {
-        let mut bytes = Vec::with_capacity(text.len());
-        for character in char::decode_utf16(text.iter().copied()) {
-            match character.map_err(|error| error.unpaired_surrogate()) {
-                Ok(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
-                Err(unit) => bytes.extend([0xed, 0x80 | (unit >> 6 & 0x3f) as u8, 0x80 | (unit & 0x3f) as u8]),
-            }
-        }
-        Source::from_wtf8(name, bytes)
-    }
-
-    pub(crate) fn from_wtf8(name: &str, text: Vec<u8>) -> Arc<Source> {
-        Arc::new(Source { name: name.into(), text: text.into(), lines: OnceLock::new() })
+    pub(crate) fn from_wtf8(name: &str, text: Vec<u8>, caller: Option<&Source>) -> Arc<Source> {
+        let referrer = caller.map(|caller| caller.referrer().into());
+        Arc::new(Source { name: name.into(), text: text.into(), referrer, lines: LineIndex::default() })
     }
 
     /// The file name or URL that stack traces show.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name that `import()` resolves against.
+    pub fn referrer(&self) -> &str {
+        self.referrer.as_ref().unwrap_or(&self.name)
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -61,43 +50,24 @@ impl Source {
 
     /// Part of the text as a JavaScript string.
     pub fn text(&self, span: Range<u32>) -> Text {
-        Text::from_wtf8(self.slice(span))
-    }
-
-    pub(crate) fn slice(&self, span: Range<u32>) -> &[u8] {
-        &self.text[span.start as usize..span.end as usize]
+        Text::from_wtf8(&self.text[span.start as usize..span.end as usize])
     }
 
     pub fn location(&self, position: u32) -> Location {
-        let lines = self.lines();
-        let position = position.min(self.text.len() as u32);
-        let line = lines.starts.partition_point(|&start| start <= position);
-        let before = self.slice(lines.starts[line - 1]..position);
-        let units = |&byte: &u8| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0);
-        let column = if lines.is_ascii { before.len() } else { before.iter().map(units).sum() };
-        Location { line: line as u32, column: column as u32 + 1 }
+        self.lines.position(&self.text, position)
     }
 
-    /// The text of a line, counted from 1, without its terminator.
-    pub fn line(&self, line: u32) -> Option<String> {
-        let starts = &self.lines().starts;
-        let start = *starts.get(line.checked_sub(1)? as usize)?;
-        let end = starts.get(line as usize).map_or(self.text.len() as u32, |&end| end);
-        Some(self.text(start..end).to_string().trim_end_matches(['\n', '\r', '\u{2028}', '\u{2029}']).to_owned())
-    }
-
-    fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| {
-            let ends = memchr::memchr3_iter(b'\n', b'\r', 0xe2, &self.text).filter_map(|at| match self.text[at..] {
-                [b'\r', b'\n', ..] => None,
-                [b'\n' | b'\r', ..] => Some(at as u32 + 1),
-                [0xe2, 0x80, 0xa8 | 0xa9, ..] => Some(at as u32 + 3),
-                _ => None,
-            });
-            Lines { starts: std::iter::once(0).chain(ends).collect(), is_ascii: self.text.is_ascii() }
-        })
+    /// The bytes of the line that `position` is in, without its terminator.
+    pub fn line_around(&self, position: u32) -> Range<u32> {
+        let (before, after) = self.text.split_at(self.text.len().min(position as usize));
+        let start = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |terminator| terminator + 1);
+        let end = before.len() + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        start as u32..end as u32
     }
 }
+
+/// The name of source text that a script made.
+pub(crate) const EVALUATED: &str = "<anonymous>";
 
 impl std::fmt::Debug for Source {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -115,13 +85,13 @@ mod tests {
         let location = |position| source.location(position);
         assert_eq!(location(3), Location { line: 2, column: 1 });
         assert_eq!(location(source.bytes().len() as u32 - 1), Location { line: 4, column: 4 });
-        assert_eq!(source.line(3).as_deref(), Some("c"));
+        assert_eq!(source.line_around(3), 3..4);
     }
 
     #[test]
     fn lone_surrogates_survive() {
         let units = [0x61, 0xd800, 0xd83d, 0xde00, 0xdfff];
-        let source = Source::from_utf16("eval", &units);
+        let source = Source::evaluated(units, None);
         assert_eq!(source.text(0..source.bytes().len() as u32), Text::Utf16(units.into()));
     }
 }

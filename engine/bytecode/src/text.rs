@@ -15,16 +15,7 @@ impl Text {
         if bytes.is_ascii() {
             return Text::Latin1(bytes.into());
         }
-        let mut units = Vec::with_capacity(bytes.len());
-        for sequence in bytes.chunk_by(|_, next| next & 0xc0 == 0x80) {
-            let lead = sequence[0] & 0x7f_u8.unbounded_shr(sequence[0].leading_ones());
-            let point = sequence[1..].iter().fold(u32::from(lead), |point, byte| point << 6 | u32::from(byte & 0x3f));
-            match char::from_u32(point) {
-                Some(character) => units.extend(&*character.encode_utf16(&mut [0; 2])),
-                None => units.push(point as u16),
-            }
-        }
-        Text::from_units(&units)
+        Text::from_units(&windlass_syntax::decode_wtf8(bytes).collect::<Vec<u16>>())
     }
 
     pub fn from_units(units: &[u16]) -> Text {
@@ -35,11 +26,14 @@ impl Text {
     }
 
     pub fn units(&self) -> impl Iterator<Item = u16> {
-        let (latin1, utf16): (&[u8], &[u16]) = match self {
-            Text::Latin1(bytes) => (bytes, &[]),
-            Text::Utf16(units) => (&[], units),
-        };
-        latin1.iter().map(|&byte| byte.into()).chain(utf16.iter().copied())
+        self.borrowed().units()
+    }
+
+    fn borrowed(&self) -> windlass_syntax::Text<'_> {
+        match self {
+            Text::Latin1(bytes) => windlass_syntax::Text::Latin1(bytes),
+            Text::Utf16(units) => windlass_syntax::Text::Utf16(units),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -67,10 +61,18 @@ impl From<&str> for Text {
     }
 }
 
+impl From<windlass_syntax::Text<'_>> for Text {
+    fn from(text: windlass_syntax::Text) -> Text {
+        match text {
+            windlass_syntax::Text::Latin1(bytes) => Text::Latin1(bytes.into()),
+            windlass_syntax::Text::Utf16(units) => Text::Utf16(units.into()),
+        }
+    }
+}
+
 /// Lone surrogates are shown as U+FFFD.
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        char::decode_utf16(self.units())
-            .try_for_each(|character| fmt::Write::write_char(f, character.unwrap_or(char::REPLACEMENT_CHARACTER)))
+        self.borrowed().fmt(f)
     }
 }

@@ -119,6 +119,8 @@ pub struct Binding {
     pub starts_uninitialized: bool,
     /// For a `var` in a [`ScopeKind::Body`]: the parameter or arguments object of the same name.
     pub copied_from: Option<BindingId>,
+    /// A module exports it, so its slot holds a cell.
+    pub is_exported: bool,
     pub(crate) next: Option<BindingId>,
 }
 
@@ -145,6 +147,7 @@ pub struct Resolution {
     pub needs_tdz_check: bool,
     /// The [`Scopes::dynamic_objects`] are to be asked before the target.
     pub is_dynamic: bool,
+    pub is_exported: bool,
 }
 
 impl Resolution {
