@@ -1,0 +1,13 @@
+//! The interpreter.
+
+use crate::{Closure, Completion, Value, Vm};
+
+pub(crate) unsafe extern "C-unwind" fn enter(
+    vm: &mut Vm,
+    _: Closure,
+    _: Value,
+    _: usize,
+    _: *const Value,
+) -> Completion {
+    Err(vm.type_error("no interpreter"))
+}

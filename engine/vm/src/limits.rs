@@ -1,0 +1,191 @@
+//! How a script is kept within its stack, its time and its memory.
+//!
+//! One word is the native stack's limit and, when it is all ones, a request to look up: for a collection, finished
+//! code or the end of the script. That end is no exception. It lasts until the outermost call from the host returns,
+//! and nothing can catch it.
+
+use crate::{Result, Throw, Vm};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+use windlass_bytecode::{CompileError, CompileErrorKind, Limits};
+use windlass_gc::{Collection, platform};
+
+/// Why a script is being ended.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u8)]
+pub enum Termination {
+    TimeLimit = 1,
+    MemoryLimit,
+    Interrupted,
+    /// The host has a reason of its own, such as a panic or an exit.
+    Host,
+}
+
+/// The part of a runtime that other threads write.
+#[derive(Default)]
+#[repr(C)]
+pub struct Signals {
+    pub word: AtomicUsize,
+    stop: AtomicU8,
+}
+
+impl Signals {
+    pub const ATTENTION: usize = usize::MAX;
+
+    /// Makes the script's next poll take its slow path.
+    #[inline]
+    pub fn wake(&self) {
+        self.word.store(Signals::ATTENTION, SeqCst);
+    }
+
+    /// Ends the script. The first reason stands.
+    pub fn stop(&self, reason: Termination) {
+        let _ = self.stop.compare_exchange(0, reason as u8, SeqCst, SeqCst);
+        self.wake();
+    }
+
+    pub(crate) fn clear_stop(&self) {
+        self.stop.store(0, Relaxed);
+    }
+}
+
+/// Lets any thread signal a runtime, for as long as that exists.
+#[derive(Clone)]
+pub struct Remote(pub(crate) Arc<Mutex<Option<&'static Signals>>>);
+
+impl Remote {
+    pub fn with(&self, signal: impl FnOnce(&Signals)) {
+        if let Some(signals) = *self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            signal(signals);
+        }
+    }
+}
+
+impl Vm {
+    pub fn remote(&mut self) -> Remote {
+        // SAFETY: the runtime is boxed, and takes the reference back under the lock when it is dropped.
+        let signals = unsafe { &*std::ptr::from_ref(&self.signals) };
+        self.remote.get_or_insert_with(|| Remote(Arc::new(Mutex::new(Some(signals))))).clone()
+    }
+
+    /// Belongs in every loop whose length a script decides. May collect.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Result<()> {
+        if self.needs_attention() { self.attend() } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn needs_attention(&self) -> bool {
+        self.signals.word.load(Relaxed) == Signals::ATTENTION
+    }
+
+    /// Belongs in every recursion, and polls as well. May collect.
+    #[inline(always)]
+    pub fn check_stack(&mut self) -> Result<()> {
+        if platform::stack_pointer() < self.signals.word.load(Relaxed) { self.attend_or_overflow() } else { Ok(()) }
+    }
+
+    /// Like [`Vm::poll`], for a loop that allocates nothing or must not collect.
+    #[inline(always)]
+    pub fn check_termination(&self) -> Result<()> {
+        if self.signals.stop.load(Relaxed) == 0 { Ok(()) } else { Err(Throw) }
+    }
+
+    pub fn termination(&self) -> Option<Termination> {
+        use Termination::*;
+        [TimeLimit, MemoryLimit, Interrupted, Host].into_iter().find(|&it| it as u8 == self.signals.stop.load(SeqCst))
+    }
+
+    pub fn terminate(&mut self, reason: Termination) -> Throw {
+        self.signals.stop(reason);
+        Throw
+    }
+
+    /// The lowest native stack address that recursion may reach.
+    pub fn stack_limit(&self) -> usize {
+        self.stack_limit
+    }
+
+    #[cold]
+    pub fn attend_or_overflow(&mut self) -> Result<()> {
+        if platform::stack_pointer() < self.stack_limit { Err(self.stack_overflow()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn attend(&mut self) -> Result<()> {
+        // A reason that arrives after this store raises the word again, and one from before it is seen below.
+        self.signals.word.store(self.stack_limit, SeqCst);
+        if self.termination().is_some() {
+            self.signals.wake();
+            return Err(Throw);
+        }
+        if self.heap.wants_collection() {
+            self.collect(Collection::Auto);
+        }
+        self.reserve(0)?;
+        self.with_compiler(|compiler, vm| compiler.install_finished(vm));
+        Ok(())
+    }
+
+    /// Asks for a collection at the next poll, if the heap has grown enough.
+    #[inline]
+    pub(crate) fn note_growth(&mut self) {
+        if self.heap.wants_collection() || self.heap.footprint() > self.memory_alarm {
+            self.signals.word.store(Signals::ATTENTION, Relaxed);
+        }
+    }
+
+    /// Makes sure that the script may have `bytes` more, or ends it. May collect.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        if self.heap.footprint().saturating_add(bytes) > self.memory_alarm { self.judge_memory(bytes) } else { Ok(()) }
+    }
+
+    /// The limit applies to what is live, so garbage alone never trips it.
+    #[cold]
+    fn judge_memory(&mut self, bytes: usize) -> Result<()> {
+        if bytes > self.memory_limit {
+            return Err(self.out_of_memory());
+        }
+        self.collect(Collection::Full);
+        let limit = self.memory_limit;
+        if self.heap.footprint().saturating_add(bytes) > limit {
+            self.forget_caches();
+            self.collect(Collection::Shrink);
+        }
+        // The margin keeps a script that lives close to its limit from doing nothing but collect, and lets the host
+        // run code that releases data.
+        self.memory_alarm = limit.max(self.heap.footprint().saturating_add(bytes).saturating_add(limit / 8));
+        if self.heap.live_bytes().saturating_add(bytes) > limit {
+            self.memory_alarm = limit.max(self.heap.footprint() + limit / 16).min(limit.saturating_add(limit / 2));
+            return Err(self.out_of_memory());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub fn out_of_memory(&mut self) -> Throw {
+        self.terminate(Termination::MemoryLimit)
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
+    }
+
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        (self.memory_limit, self.memory_alarm) = (bytes, bytes);
+        self.heap.set_limit_hint(bytes);
+    }
+
+    /// Runs the parser or the generator within this runtime's limits, and throws its error.
+    pub fn compile<T>(&mut self, run: impl FnOnce(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
+        let room = self.memory_limit.saturating_sub(self.heap.live_bytes());
+        let proceed = |bytes: usize| bytes <= room && self.check_termination().is_ok();
+        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed }).map_err(|error| match error.kind {
+            CompileErrorKind::Syntax => self.syntax_error(&error.message),
+            CompileErrorKind::TooDeep => self.stack_overflow(),
+            CompileErrorKind::Aborted => self.out_of_memory(),
+        })
+    }
+}

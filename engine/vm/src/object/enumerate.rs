@@ -1,0 +1,134 @@
+//! The keys that `for`-`in`, `Object.keys` and spreading see. An object with only fields takes them from its shape.
+
+use crate::shape::ShapeFlags;
+use crate::{Attributes, Key, List, Object, Result, Shape, Slots, Value, Vm};
+
+impl Object {
+    /// The object's shape, if its fields are all the properties that it has (beside an array's `length`).
+    #[inline]
+    pub fn plain_shape(self, vm: &Vm) -> Option<Shape> {
+        let shape = self.shape(vm);
+        let plain = !shape.is(ShapeFlags::DICTIONARY | ShapeFlags::FRESH) && shape.class().exotic.is_none();
+        (plain && self.elements().is_empty()).then_some(shape)
+    }
+
+    /// Whether an own key that the object was seen to have is, by now, an enumerable property.
+    #[inline]
+    pub fn is_enumerable(self, vm: &mut Vm, key: Key) -> Result<bool> {
+        let attributes = match self.interceptor(vm, key) {
+            Some(_) => self.get_own_property(vm, key)?.map(|property| property.attributes),
+            None => self.find(vm, key).map(|(_, attributes)| attributes),
+        };
+        Ok(attributes.is_some_and(Attributes::is_enumerable))
+    }
+
+    /// The own enumerable string keys, as strings.
+    pub fn enumerable_keys(self, vm: &mut Vm) -> Result<List> {
+        if let Some(shape) = self.plain_shape(vm) {
+            let keys = shape.enumeration(vm);
+            return List::from_values(vm, keys.values());
+        }
+        let mut keys = self.own_keys(vm)?;
+        let mut kept = 0;
+        for index in 0..keys.len() {
+            let key = Key::from_word(keys[index]);
+            if key.as_symbol().is_none() && self.is_enumerable(vm, key)? {
+                let name = key.to_value(vm);
+                keys.set(vm, kept, name);
+                kept += 1;
+            }
+            vm.poll()?;
+        }
+        keys.truncate(kept);
+        Ok(keys)
+    }
+
+    /// Whether the prototypes from this one up add nothing to a `for`-`in` loop, and have no indexed properties.
+    #[inline]
+    pub fn is_silent_chain(vm: &Vm, first: Option<Object>) -> bool {
+        let mut shapes = std::iter::successors(first.map(|it| it.shape(vm)), |it| Some(it.prototype()?.shape(vm)));
+        shapes.all(|shape| !shape.is(ShapeFlags::ENUMERATES))
+    }
+
+    /// The keys of a `for`-`in` loop, as strings, followed by any number of holes.
+    pub fn for_in_keys(self, vm: &mut Vm) -> Result<Slots> {
+        let opaque = self.class(vm).exotic.is_some_and(|exotic| exotic.is_opaque());
+        if !opaque && Object::is_silent_chain(vm, self.shape(vm).prototype()) {
+            return match self.plain_shape(vm) {
+                Some(shape) => Ok(shape.enumeration(vm)),
+                None => self.enumerable_keys(vm).map(List::into_slots),
+            };
+        }
+        let (mut keys, mut seen) = (List::new(), crate::Table::new(vm, 8));
+        let mut link = Some(self);
+        while let Some(object) = link {
+            for &word in object.own_keys(vm)?.iter() {
+                let (key, hash) = (Key::from_word(word), vm.hash_word(word.bits()));
+                if key.as_symbol().is_none() && seen.find(hash, |candidate| candidate == word).is_none() {
+                    seen = seen.insert(vm, hash, word, Value::TRUE)?;
+                    if object.is_enumerable(vm, key)? {
+                        let name = key.to_value(vm);
+                        keys.push(vm, name)?;
+                    }
+                }
+                vm.poll()?;
+            }
+            link = object.get_prototype(vm)?;
+            let exotic = link.is_some_and(|link| link.class(vm).exotic.is_some());
+            link = link.filter(|_| exotic || !Object::is_silent_chain(vm, link));
+            vm.poll()?;
+        }
+        Ok(keys.into_slots())
+    }
+
+    /// Visits the own enumerable properties of `source` in order, as spreading and `Object.assign` do. A key for which
+    /// `wanted` is false is not even looked at.
+    #[inline]
+    pub fn for_each_enumerable(
+        self,
+        vm: &mut Vm,
+        wanted: impl Fn(Key) -> bool,
+        mut visit: impl FnMut(&mut Vm, Key, Value) -> Result<()>,
+    ) -> Result<()> {
+        let mut slowly = |vm: &mut Vm, key: Key, known: Option<Value>| match known {
+            Some(value) => visit(vm, key, value),
+            None if self.is_enumerable(vm, key)? => self.get(vm, key).and_then(|value| visit(vm, key, value)),
+            None => Ok(()),
+        };
+        let Some(shape) = self.plain_shape(vm).filter(|_| self.as_array().is_none()) else {
+            let keys = self.own_keys(vm)?;
+            let mut keys = keys.iter().map(|&word| Key::from_word(word)).filter(|&key| wanted(key));
+            return keys.try_for_each(|key| slowly(vm, key, None).and_then(|()| vm.poll()));
+        };
+        let mut has_symbols = false;
+        for symbols in [false, true] {
+            for (index, field) in shape.fields().enumerate() {
+                has_symbols |= field.key.as_symbol().is_some();
+                if field.key.as_symbol().is_some() == symbols && !field.key.is_private() && wanted(field.key) {
+                    let plain = field.attributes.is_enumerable() && !field.attributes.is_accessor();
+                    slowly(
+                        vm,
+                        field.key,
+                        (plain && self.shape(vm) == shape).then(|| self.read_at(shape.location(index))),
+                    )?;
+                }
+            }
+            if !has_symbols {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `CopyDataProperties`. The excluded keys are [`Key::word`]s.
+    pub fn copy_data_properties(self, vm: &mut Vm, source: Value, excluded: &[Value]) -> Result<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        source.to_object(vm)?.for_each_enumerable(
+            vm,
+            |key| !excluded.contains(&key.word()),
+            |vm, key, value| self.create_growing(vm, key, value, super::Growth::Named).map(drop),
+        )
+    }
+}

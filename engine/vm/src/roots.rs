@@ -1,0 +1,143 @@
+//! What keeps cells alive, and the weak tables that forget them.
+
+use crate::cell::Cell;
+use crate::intrinsics::CommonShape;
+use crate::shape::Shapes;
+use crate::tier::Compiler;
+use crate::watch::Watches;
+use crate::{Intrinsic, JsString, Value, Vm};
+use hashbrown::HashTable;
+use windlass_gc::{Collection, platform};
+
+/// Something outside the heap that holds values.
+pub trait Trace {
+    /// Visits each value's word, which the collector may rewrite.
+    fn trace(&mut self, visit: &mut dyn FnMut(&mut u64));
+}
+
+impl Trace for Value {
+    #[inline]
+    fn trace(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        if self.is_cell() {
+            // SAFETY: a value is a word, and the collector replaces a pointer only by another.
+            visit(unsafe { &mut *std::ptr::from_mut(self).cast() });
+        }
+    }
+}
+
+impl<T: Trace> Trace for Option<T> {
+    #[inline]
+    fn trace(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.iter_mut().for_each(|item| item.trace(visit));
+    }
+}
+
+impl<T: Trace, const N: usize> Trace for [T; N] {
+    fn trace(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.iter_mut().for_each(|item| item.trace(visit));
+    }
+}
+
+macro_rules! roots {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $initial:expr,)*) => {
+        /// The values that a runtime itself holds.
+        pub struct Roots { $($(#[$doc])* pub $name: $type),* }
+
+        impl Default for Roots {
+            #[inline]
+            fn default() -> Roots {
+                Roots { $($name: $initial),* }
+            }
+        }
+
+        impl Trace for Roots {
+            fn trace(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+                $(self.$name.trace(visit);)*
+            }
+        }
+    };
+}
+
+roots! {
+    intrinsics: [Option<Value>; Intrinsic::ALL.len()] = [None; _],
+    shapes: [Option<Value>; CommonShape::COUNT] = [None; _],
+
+    /// The megamorphic caches, which each full collection empties.
+    megamorphic: [Option<Value>; 2] = [None; _],
+
+    /// An object with a unique shape, whose properties are the scripts' top-level `let`, `const` and classes.
+    global_lexicals: Option<Value> = None,
+}
+
+struct Visit<'a> {
+    ranges: [std::ops::Range<*const u64>; 2],
+    roots: &'a mut Roots,
+    pending: [&'a mut Value; 2],
+    running: Vec<u64>,
+    compiler: &'a mut Option<Box<dyn Compiler>>,
+    names: &'a mut HashTable<JsString>,
+    shapes: &'a mut Shapes,
+    watches: &'a mut Watches,
+    released: usize,
+}
+
+impl windlass_gc::Roots for Visit<'_> {
+    fn conservative(&mut self, scan: &mut dyn FnMut(*const u64, *const u64)) {
+        self.ranges.iter().filter(|range| !range.is_empty()).for_each(|range| scan(range.start, range.end));
+    }
+
+    fn precise(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64)) {
+        if full {
+            self.roots.megamorphic = [None; _];
+        }
+        self.roots.trace(visit);
+        self.pending.iter_mut().for_each(|value| value.trace(visit));
+        self.running.iter_mut().for_each(&mut *visit);
+        self.compiler.iter_mut().for_each(|compiler| compiler.trace(visit));
+    }
+
+    fn sweep_weak(&mut self, is_live: &dyn Fn(windlass_gc::Cell) -> bool) {
+        let is_live = |cell: Cell| is_live(cell.0);
+        let before = self.names.allocation_size();
+        self.names.retain(|name| is_live(name.0));
+        self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
+        self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
+        self.watches.sweep(is_live);
+    }
+}
+
+impl Vm {
+    /// Collects garbage now.
+    #[inline(never)]
+    pub fn collect(&mut self, kind: Collection) {
+        assert!(self.stack_base != 0, "a collection needs the stack range of a call from the host");
+        // SAFETY: an activation stays linked only while its native frame exists.
+        let activations =
+            std::iter::successors(unsafe { self.activation.as_ref() }, |it| unsafe { it.previous.as_ref() });
+        let running = activations.map(|activation| activation.site().code.0.address() as u64).collect();
+        let frames = self.registers.start.cast_const();
+        let frames = frames.cast()..self.frame.existing().map_or(frames, |frame| frame.end()).cast();
+        let released = platform::with_registers_spilled(|lowest| {
+            let mut visit = Visit {
+                ranges: [lowest as *const u64..self.stack_base as *const u64, frames],
+                roots: &mut self.roots,
+                pending: [&mut self.exception, &mut self.new_target],
+                running,
+                compiler: &mut self.tiering.compiler,
+                names: &mut self.names,
+                shapes: &mut self.shapes,
+                watches: &mut self.watches,
+                released: 0,
+            };
+            // SAFETY: every value is on one of the two stacks, in a root or in a cell.
+            unsafe { self.heap.collect(kind, &mut visit) };
+            visit.released
+        });
+        self.heap.release_external(released);
+    }
+
+    /// Empties the inline caches, so that they keep nothing alive.
+    pub fn forget_caches(&mut self) {
+        self.roots.megamorphic = [None; _];
+    }
+}

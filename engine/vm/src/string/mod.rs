@@ -1,0 +1,333 @@
+//! Strings are Latin-1 or UTF-16, and flat, a rope or a slice. A UTF-16 string may hold only Latin-1 units.
+//!
+//! A flattened rope becomes a slice of all of its flat copy. A slice's base is always flat, and every string shorter
+//! than [`JsString::MIN_INDIRECT`] is flat. Nothing recurses on a rope's depth.
+
+mod builder;
+pub mod names;
+mod units;
+
+pub use builder::StringBuilder;
+pub use units::Units;
+
+use crate::cell::{Cell, Kind, cell_type};
+use crate::shape::STRING_SHAPE;
+use crate::{Result, Value, Vm};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use windlass_bytecode::Text;
+
+cell_type!(JsString: kind => kind <= Kind::LAST_STRING);
+
+impl JsString {
+    /// The word with the length in its first four bytes, and the hash or zero in the others.
+    pub const LENGTH: usize = 1;
+    /// The word with the string's [`Key`](crate::Key), or zero until that is needed. An interned string's is itself.
+    pub const KEY: usize = 2;
+    /// The word at which a flat string's units start.
+    pub const UNITS: usize = 3;
+    /// The word with a rope's left half, or a slice's base.
+    pub const LEFT: usize = 3;
+    /// The word with a rope's right half, or a slice's start as an int32.
+    pub const RIGHT: usize = 4;
+    pub const MIN_INDIRECT: usize = 20;
+    pub const MAX_LENGTH: usize = (1 << 29) - 24;
+
+    #[inline]
+    pub fn empty() -> JsString {
+        names::empty()
+    }
+
+    #[inline]
+    pub fn from_unit(vm: &mut Vm, unit: u16) -> JsString {
+        match u8::try_from(unit) {
+            Ok(byte) => names::character(byte),
+            Err(_) => JsString::flat(vm.alloc(Kind::Utf16, STRING_SHAPE, JsString::UNITS + 1), 1).with(&[unit][..]),
+        }
+    }
+
+    /// Copies units, as Latin-1 if they allow it.
+    pub fn from_units<'a>(vm: &mut Vm, units: impl Into<Units<'a>>) -> Result<JsString> {
+        let units = units.into();
+        match units.len() {
+            0 => Ok(JsString::empty()),
+            1 => Ok(JsString::from_unit(vm, units.at(0))),
+            length => Ok(JsString::blank(vm, length, !units.fits_latin1())?.with(units)),
+        }
+    }
+
+    pub fn new(vm: &mut Vm, text: &str) -> Result<JsString> {
+        if text.is_ascii() {
+            return JsString::from_units(vm, text.as_bytes());
+        }
+        let mut builder = StringBuilder::new();
+        builder.push_str(vm, text)?;
+        builder.finish(vm)
+    }
+
+    /// Copies the few ASCII characters of a number or the like. Never fails or collects.
+    pub fn short(vm: &mut Vm, ascii: &[u8]) -> JsString {
+        assert!(ascii.len() <= 2048);
+        JsString::from_units(vm, ascii).expect("small allocations do not fail")
+    }
+
+    /// Makes a Latin-1 string whose units `fill` writes, all of them.
+    pub fn fill_latin1(vm: &mut Vm, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<JsString> {
+        let string = JsString::blank(vm, length, false)?;
+        fill(string.buffer());
+        Ok(string)
+    }
+
+    /// Makes a UTF-16 string whose units `fill` writes, all of them.
+    pub fn fill_utf16(vm: &mut Vm, length: usize, fill: impl FnOnce(&mut [u16])) -> Result<JsString> {
+        let string = JsString::blank(vm, length, true)?;
+        fill(string.buffer());
+        Ok(string)
+    }
+
+    pub fn check_length(vm: &mut Vm, length: usize) -> Result<()> {
+        if length > JsString::MAX_LENGTH { Err(vm.range_error("Invalid string length")) } else { Ok(()) }
+    }
+
+    fn flat_layout(length: usize, wide: bool) -> (Kind, usize) {
+        let kind = if wide { Kind::Utf16 } else { Kind::Latin1 };
+        (kind, JsString::UNITS + (length << u8::from(wide)).div_ceil(8))
+    }
+
+    #[inline]
+    fn blank(vm: &mut Vm, length: usize, wide: bool) -> Result<JsString> {
+        JsString::check_length(vm, length)?;
+        let (kind, words) = JsString::flat_layout(length, wide);
+        Ok(JsString::flat(vm.alloc_sized(kind, STRING_SHAPE, words)?, length))
+    }
+
+    /// A copy that never moves, to be interned.
+    pub(crate) fn fixed(vm: &mut Vm, units: Units, hash: u32) -> JsString {
+        let (kind, words) = JsString::flat_layout(units.len(), !units.fits_latin1());
+        let string = JsString::flat(vm.alloc_fixed(kind, STRING_SHAPE, words), units.len()).with(units);
+        string.counts()[1].store(hash, Relaxed);
+        string.0.set(vm, JsString::KEY, string);
+        string
+    }
+
+    #[inline(always)]
+    fn flat(cell: Cell, length: usize) -> JsString {
+        // SAFETY: the word belongs to the new string.
+        unsafe { cell.word(JsString::LENGTH).cast::<[u32; 2]>().write([length as u32, 0]) };
+        cell.set_bits(JsString::KEY, 0);
+        JsString(cell)
+    }
+
+    #[inline]
+    fn indirect(vm: &mut Vm, length: usize, wide: bool, left: JsString, right: Value) -> JsString {
+        let kind = if wide { Kind::IndirectUtf16 } else { Kind::IndirectLatin1 };
+        let string = JsString::flat(vm.alloc(kind, STRING_SHAPE, JsString::RIGHT + 1), length);
+        string.0.init(JsString::LEFT, left);
+        string.0.init(JsString::RIGHT, right);
+        string
+    }
+
+    /// The units of a new flat string of `T`.
+    #[inline(always)]
+    fn buffer<'a, T>(self) -> &'a mut [T] {
+        // SAFETY: the string is flat, has units of this size, and is not shared yet.
+        unsafe { std::slice::from_raw_parts_mut(self.0.word(JsString::UNITS).cast(), self.len()) }
+    }
+
+    #[inline]
+    fn write(self, start: usize, units: Units) {
+        let range = start..start + units.len();
+        match (self.is_wide(), units) {
+            (false, Units::Latin1(units)) => self.buffer()[range].copy_from_slice(units),
+            (true, Units::Utf16(units)) => self.buffer()[range].copy_from_slice(units),
+            (true, Units::Latin1(units)) => {
+                self.buffer::<u16>()[range].iter_mut().zip(units).for_each(|(to, &unit)| *to = unit.into());
+            }
+            (false, Units::Utf16(units)) => {
+                self.buffer::<u8>()[range].iter_mut().zip(units).for_each(|(to, &unit)| *to = unit as u8);
+            }
+        }
+    }
+
+    #[inline]
+    fn with<'a>(self, units: impl Into<Units<'a>>) -> JsString {
+        self.write(0, units.into());
+        self
+    }
+
+    /// The length and the hash. Built-in names are shared by threads, which all compute the same hash.
+    #[inline(always)]
+    fn counts<'a>(self) -> &'a [AtomicU32; 2] {
+        // SAFETY: every string has this word.
+        unsafe { &*self.0.word(JsString::LENGTH).cast() }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        // SAFETY: every string has this word, and its length never changes.
+        unsafe { self.counts()[0].as_ptr().read() as usize }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn is_wide(self) -> bool {
+        self.0.kind() as u8 & Kind::Utf16 as u8 != 0
+    }
+
+    /// The flat string that holds the units and where they start in it, unless this is a rope.
+    #[inline(always)]
+    fn base(self) -> Option<(JsString, usize)> {
+        if self.0.kind() <= Kind::Utf16 {
+            return Some((self, 0));
+        }
+        self.0.get(JsString::RIGHT).as_int32().map(|start| (self.0.load(JsString::LEFT), start as usize))
+    }
+
+    /// The units, unless this is a rope. They stay valid for as long as they are on the stack.
+    #[inline(always)]
+    pub fn flat_units<'a>(self) -> Option<Units<'a>> {
+        let (base, start) = self.base()?;
+        let first = base.0.word(JsString::UNITS);
+        // SAFETY: the base is flat and as wide as this string, and a pointer into it keeps it alive and in place.
+        Some(unsafe {
+            if self.is_wide() {
+                Units::Utf16(std::slice::from_raw_parts(first.cast::<u16>().add(start), self.len()))
+            } else {
+                Units::Latin1(std::slice::from_raw_parts(first.cast::<u8>().add(start), self.len()))
+            }
+        })
+    }
+
+    /// The units, after flattening. They stay valid for as long as they are on the stack.
+    #[inline]
+    pub fn units<'a>(self, vm: &mut Vm) -> Result<Units<'a>> {
+        match self.flat_units() {
+            Some(units) => Ok(units),
+            None => self.flatten(vm),
+        }
+    }
+
+    #[inline(never)]
+    fn flatten<'a>(self, vm: &mut Vm) -> Result<Units<'a>> {
+        let flat = JsString::blank(vm, self.len(), self.is_wide())?;
+        // Going on with the shorter half bounds the pending ones by the logarithm of the length.
+        let mut pending = [(self, 0); 32];
+        let mut count = 1;
+        while count > 0 {
+            count -= 1;
+            let (mut part, mut start) = pending[count];
+            loop {
+                if let Some(units) = part.flat_units() {
+                    flat.write(start, units);
+                    break;
+                }
+                let (left, right) = (part.0.load::<JsString>(JsString::LEFT), part.0.load::<JsString>(JsString::RIGHT));
+                let halves = ((left, start), (right, start + left.len()));
+                (pending[count], (part, start)) = if left.len() > right.len() { halves } else { (halves.1, halves.0) };
+                count += 1;
+            }
+            vm.check_termination()?;
+        }
+        self.0.set(vm, JsString::LEFT, flat);
+        self.0.set_bits(JsString::RIGHT, Value::int32(0).bits());
+        Ok(flat.flat_units().expect("the copy is flat"))
+    }
+
+    #[inline]
+    pub fn concat(self, vm: &mut Vm, right: JsString) -> Result<JsString> {
+        if self.is_empty() {
+            return Ok(right);
+        } else if right.is_empty() {
+            return Ok(self);
+        }
+        let (length, wide) = (self.len() + right.len(), self.is_wide() || right.is_wide());
+        if length < JsString::MIN_INDIRECT {
+            return JsString::join_flat(vm, &[self.into(), right.into()], length, wide);
+        }
+        JsString::check_length(vm, length)?;
+        Ok(JsString::indirect(vm, length, wide, self, right.into()))
+    }
+
+    /// Joins values that are all strings.
+    pub fn join(vm: &mut Vm, parts: &[Value]) -> Result<JsString> {
+        let mut strings = parts.iter().filter_map(|part| part.as_string());
+        let (length, wide) = strings.clone().fold((0, false), |(n, wide), s| (n + s.len(), wide || s.is_wide()));
+        // Copying a long part again and again, as in s = `${s}…`, would take quadratic time.
+        if length <= 128 * parts.len() && strings.clone().all(|part| part.len() <= 256) {
+            return JsString::join_flat(vm, parts, length, wide);
+        }
+        strings.try_fold(JsString::empty(), |joined, part| joined.concat(vm, part))
+    }
+
+    #[inline]
+    fn join_flat(vm: &mut Vm, parts: &[Value], length: usize, wide: bool) -> Result<JsString> {
+        let joined = JsString::blank(vm, length, wide)?;
+        let mut start = 0;
+        for part in parts.iter().filter_map(|part| part.as_string()) {
+            joined.write(start, part.units(vm)?);
+            start += part.len();
+        }
+        Ok(joined)
+    }
+
+    /// The units in `range`, which must lie within the string.
+    pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<JsString> {
+        if range == (0..self.len()) {
+            return Ok(self);
+        }
+        let units = self.units(vm)?.slice(range.clone());
+        let (base, start) = self.base().expect("the string was flattened");
+        // A small piece is copied, so that it does not keep a huge string alive.
+        if units.len() < JsString::MIN_INDIRECT || units.len() < (base.len() / 64).min(4096) {
+            return JsString::from_units(vm, units);
+        }
+        Ok(JsString::indirect(vm, units.len(), self.is_wide(), base, (start + range.start).into()))
+    }
+
+    /// A seeded hash of the units. Never zero.
+    #[inline]
+    pub fn hash(self, vm: &mut Vm) -> Result<u32> {
+        if self.known_hash() == 0 {
+            self.counts()[1].store(self.units(vm)?.hash(), Relaxed);
+        }
+        Ok(self.known_hash())
+    }
+
+    #[inline(always)]
+    pub(crate) fn known_hash(self) -> u32 {
+        self.counts()[1].load(Relaxed)
+    }
+
+    /// Decides equality if that needs no look at the units.
+    #[inline(always)]
+    pub fn equals_quickly(self, other: JsString) -> Option<bool> {
+        let (key, other_key) = (self.0.bits(JsString::KEY), other.0.bits(JsString::KEY));
+        if key != 0 && other_key != 0 {
+            Some(key == other_key)
+        } else if self == other {
+            Some(true)
+        } else {
+            (self.len() != other.len()).then_some(false)
+        }
+    }
+
+    #[inline]
+    pub fn equals(self, vm: &mut Vm, other: JsString) -> Result<bool> {
+        match self.equals_quickly(other) {
+            Some(equal) => Ok(equal),
+            None => Ok(self.units(vm)? == other.units(vm)?),
+        }
+    }
+
+    /// The text, with U+FFFD for each lone surrogate.
+    pub fn to_rust(self, vm: &mut Vm) -> Result<String> {
+        Ok(self.units(vm)?.to_string())
+    }
+
+    pub fn from_text(vm: &mut Vm, text: &Text) -> Result<JsString> {
+        JsString::from_units(vm, text)
+    }
+}

@@ -1,0 +1,170 @@
+//! A view of code units that is the same for Latin-1 and UTF-16.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hasher};
+use std::ops::RangeBounds;
+use std::sync::LazyLock;
+use windlass_bytecode::Text;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+/// Evaluates an expression with the slice inside some [`Units`], whichever width it has.
+#[macro_export]
+macro_rules! with_units {
+    ($units:expr, $slice:ident => $body:expr) => {
+        match $units {
+            $crate::Units::Latin1($slice) => $body,
+            $crate::Units::Utf16($slice) => $body,
+        }
+    };
+}
+
+/// One seed serves the whole process, because built-in names and their hashes are shared.
+pub(crate) static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+
+impl<'a> Units<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        with_units!(self, units => units.len())
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            Units::Latin1(units) => units.get(index).map(|&unit| unit.into()),
+            Units::Utf16(units) => units.get(index).copied(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(self, index: usize) -> u16 {
+        self.get(index).expect("the index is within the string")
+    }
+
+    #[inline]
+    pub fn slice(self, range: impl RangeBounds<usize>) -> Units<'a> {
+        let range = (range.start_bound().cloned(), range.end_bound().cloned());
+        with_units!(self, units => units[range].into())
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.at(index))
+    }
+
+    #[inline]
+    pub fn fits_latin1(self) -> bool {
+        match self {
+            Units::Latin1(_) => true,
+            Units::Utf16(units) => units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 256),
+        }
+    }
+
+    /// The array index that the units spell canonically.
+    pub fn as_index(self) -> Option<u32> {
+        if !(1..=10).contains(&self.len()) || (self.at(0) == u16::from(b'0') && self.len() > 1) {
+            return None;
+        }
+        let digit = |unit: u16| unit.checked_sub(b'0'.into()).filter(|&digit| digit < 10);
+        let value = self.iter().try_fold(0u64, |value, unit| Some(value * 10 + u64::from(digit(unit)?)))?;
+        u32::try_from(value).ok().filter(|&index| index != u32::MAX)
+    }
+
+    /// A hash that does not depend on the width. Never zero.
+    pub(crate) fn hash(self) -> u32 {
+        const CHUNK: usize = 128;
+        let mut hasher = SEED.build_hasher();
+        match self {
+            Units::Latin1(units) => units.chunks(CHUNK).for_each(|chunk| hasher.write(chunk)),
+            Units::Utf16(units) => {
+                let wide = !self.fits_latin1();
+                let mut bytes = [0; CHUNK];
+                for chunk in units.chunks(CHUNK) {
+                    for shift in [0, 8].into_iter().take(1 + usize::from(wide)) {
+                        bytes.iter_mut().zip(chunk).for_each(|(byte, unit)| *byte = (unit >> shift) as u8);
+                        hasher.write(&bytes[..chunk.len()]);
+                    }
+                }
+            }
+        }
+        (hasher.finish() as u32).max(1)
+    }
+}
+
+impl PartialEq for Units<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Units::Latin1(left), Units::Latin1(right)) => left == right,
+            (Units::Utf16(left), Units::Utf16(right)) => left == right,
+            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+        }
+    }
+}
+
+impl Eq for Units<'_> {}
+
+/// Compares with ASCII text.
+impl PartialEq<&str> for Units<'_> {
+    fn eq(&self, other: &&str) -> bool {
+        *self == Units::Latin1(other.as_bytes())
+    }
+}
+
+impl Ord for Units<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Units::Latin1(left), Units::Latin1(right)) => left.cmp(right),
+            (Units::Utf16(left), Units::Utf16(right)) => left.cmp(right),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+impl PartialOrd for Units<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Writes U+FFFD for each lone surrogate.
+impl std::fmt::Display for Units<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Units::Latin1(units) if units.is_ascii() => f.write_str(&String::from_utf8_lossy(units)),
+            Units::Latin1(units) => f.write_str(&units.iter().copied().map(char::from).collect::<String>()),
+            Units::Utf16(units) => f.write_str(&String::from_utf16_lossy(units)),
+        }
+    }
+}
+
+impl<'a> From<&'a [u8]> for Units<'a> {
+    #[inline(always)]
+    fn from(units: &'a [u8]) -> Units<'a> {
+        Units::Latin1(units)
+    }
+}
+
+impl<'a> From<&'a [u16]> for Units<'a> {
+    #[inline(always)]
+    fn from(units: &'a [u16]) -> Units<'a> {
+        Units::Utf16(units)
+    }
+}
+
+impl<'a> From<&'a Text> for Units<'a> {
+    fn from(text: &'a Text) -> Units<'a> {
+        match text {
+            Text::Latin1(units) => Units::Latin1(units),
+            Text::Utf16(units) => Units::Utf16(units),
+        }
+    }
+}
