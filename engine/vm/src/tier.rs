@@ -142,8 +142,24 @@ impl Code {
     }
 }
 
+/// What the optimizing tier has done for one runtime.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub struct Counters {
+    /// Compilations that were installed, whether for calls, loops or resumptions.
+    pub optimized_functions: u64,
+    /// Times that a running loop entered compiled code.
+    pub loop_entries: u64,
+    /// Times that compiled code failed a guard or reached code that had never run.
+    pub deoptimizations: u64,
+    /// Compilations that were given up because something they relied on changed.
+    pub invalidations: u64,
+    /// The time that compiling took, on all threads.
+    pub compile_time: std::time::Duration,
+}
+
 #[derive(Default)]
 pub struct Tiering {
+    pub counters: Counters,
     pub compiler: Option<Box<dyn Compiler>>,
     /// Compile after a couple of calls or iterations, for testing.
     pub eager: bool,

@@ -1,0 +1,20 @@
+//! What a host can ask of the compiler.
+
+use std::sync::Arc;
+
+/// Receives one line, or one listing, at a time.
+pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Compile on the script's thread after a couple of calls or iterations, for testing.
+    pub eager: bool,
+    /// Make every Nth guard that runs fail, for testing.
+    pub deopt_every: Option<u32>,
+    /// Is told of each compilation, failed guard and invalidation, with its position and reason.
+    pub trace: Option<Log>,
+    /// Name compiled code in `/tmp/perf-PID.map`.
+    pub perf_map: bool,
+    /// Is given the IR, the CLIF and the assembly of the functions of this name, or of all for `*`.
+    pub dump: Option<(String, Log)>,
+}
