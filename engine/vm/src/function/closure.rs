@@ -60,8 +60,11 @@ impl Closure {
 
     #[inline(always)]
     pub fn call(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> Completion {
+        let activation = vm.activation;
         // SAFETY: the entry belongs to this closure's function, and the arguments outlive the call.
-        unsafe { self.info().entry()(vm, self, this, arguments.len(), arguments.as_ptr()) }
+        let result = unsafe { self.info().entry()(vm, self, this, arguments.len(), arguments.as_ptr()) };
+        vm.activation = activation;
+        result
     }
 
     /// The object that the `prototype` property starts with. A class defines its own.

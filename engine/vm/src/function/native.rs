@@ -59,6 +59,8 @@ impl<'a> Args<'a> {
 pub struct Native {
     pub call: CallFn,
     pub construct: Option<ConstructFn>,
+    /// For the `next` of a built-in iterator, the same step without a result object.
+    pub step: Option<crate::iterate::StepFn>,
     pub name: Name,
     /// `"get "` or `"set "` for an accessor.
     pub prefix: &'static str,
@@ -67,7 +69,7 @@ pub struct Native {
 
 impl Native {
     pub const fn new(name: &str, length: u8, call: CallFn) -> Native {
-        Native { call, construct: None, name: Name::of(name), prefix: "", length }
+        Native { call, construct: None, step: None, name: Name::of(name), prefix: "", length }
     }
 
     pub const fn constructor(self, construct: ConstructFn) -> Native {

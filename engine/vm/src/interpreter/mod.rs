@@ -11,3 +11,14 @@ pub(crate) unsafe extern "C-unwind" fn enter(
 ) -> Completion {
     Err(vm.type_error("no interpreter"))
 }
+
+pub(crate) fn resume(
+    vm: &mut Vm,
+    _: Closure,
+    _: u32,
+    _: crate::Slots,
+    _: Value,
+    _: crate::coroutine::Resumption,
+) -> Completion {
+    Err(vm.type_error("no interpreter"))
+}

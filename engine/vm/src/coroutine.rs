@@ -1,0 +1,107 @@
+//! The state of a generator, an async generator or an async function between its runs: the instruction at which it
+//! stopped, and the registers that are live there.
+
+use crate::{CellType, Class, Closure, Completion, Intrinsic, Object, Result, Slots, Value, Vm};
+use windlass_bytecode::{CoroutineKind, Suspension};
+
+pub static GENERATOR: Class = Class::new("Generator", 3);
+pub static ASYNC_GENERATOR: Class = Class::new("AsyncGenerator", 5);
+pub static ASYNC_FUNCTION: Class = Class::new("AsyncFunction", 4);
+
+/// An object of one of the three classes above.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Coroutine(pub Object);
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Status {
+    Suspended(Suspension),
+    Running,
+    Done,
+}
+
+/// How a coroutine goes on. The bytecode tests these numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Resumption {
+    Next = 0,
+    Throw = 1,
+    Return = 2,
+}
+
+impl Coroutine {
+    /// The internal slots. The state is raw: the status in its low byte, and the offset of the `Suspend` above that.
+    pub const CLOSURE: usize = 0;
+    pub const SAVED: usize = 1;
+    pub const STATE: usize = 2;
+    /// The first internal slot that belongs to the driver of an async function or generator.
+    pub const DRIVER: usize = 3;
+
+    const RUNNING: u64 = 4;
+    const DONE: u64 = 5;
+
+    /// Makes the running coroutine of a call.
+    pub fn new(vm: &mut Vm, closure: Closure) -> Result<Coroutine> {
+        let (class, prototype) = match closure.info().function().coroutine {
+            Some(CoroutineKind::Generator) => (&GENERATOR, Some(Intrinsic::GeneratorPrototype)),
+            Some(CoroutineKind::AsyncGenerator) => (&ASYNC_GENERATOR, Some(Intrinsic::AsyncGeneratorPrototype)),
+            _ => (&ASYNC_FUNCTION, None),
+        };
+        let prototype = prototype.map(|default| closure.object().prototype_for_new(vm, default)).transpose()?;
+        let internals = [closure.into(), Slots::empty().into(), Value::raw(Coroutine::RUNNING)];
+        Ok(Coroutine(Object::new(vm, class, prototype, &internals)))
+    }
+
+    #[inline]
+    pub fn closure(self) -> Closure {
+        Closure::assume(self.0.internal(Coroutine::CLOSURE))
+    }
+
+    #[inline]
+    pub fn status(self) -> Status {
+        match self.0.internal(Coroutine::STATE).as_raw() & 0xff {
+            0 => Status::Suspended(Suspension::Start),
+            1 => Status::Suspended(Suspension::Yield),
+            2 => Status::Suspended(Suspension::Delegate),
+            3 => Status::Suspended(Suspension::Await),
+            Coroutine::RUNNING => Status::Running,
+            _ => Status::Done,
+        }
+    }
+
+    /// The state of a coroutine that stopped at the `Suspend` at `offset`.
+    #[inline]
+    pub fn suspended_state(offset: u32, reason: Suspension) -> Value {
+        Value::raw(u64::from(offset) << 8 | reason as u64)
+    }
+
+    /// Stops the coroutine. The caller stores the `count` live registers, in order, in the slots that this gives.
+    #[inline]
+    pub fn suspend(self, vm: &mut Vm, offset: u32, reason: Suspension, count: usize) -> Result<Slots> {
+        let mut saved = Slots::assume(self.0.internal(Coroutine::SAVED));
+        if saved.len() < count {
+            saved = Slots::new(vm, &[], count + 2)?;
+            self.0.set_internal(vm, Coroutine::SAVED, saved);
+        }
+        self.0.set_internal(vm, Coroutine::STATE, Coroutine::suspended_state(offset, reason));
+        Ok(saved)
+    }
+
+    /// Runs a suspended coroutine until it stops again or is done, which its status then tells.
+    #[inline]
+    pub fn resume(self, vm: &mut Vm, value: Value, mode: Resumption) -> Completion {
+        assert!(matches!(self.status(), Status::Suspended(_)));
+        let offset = (self.0.internal(Coroutine::STATE).as_raw() >> 8) as u32;
+        self.0.set_internal(vm, Coroutine::STATE, Value::raw(Coroutine::RUNNING));
+        let saved = Slots::assume(self.0.internal(Coroutine::SAVED));
+        let result = crate::interpreter::resume(vm, self.closure(), offset, saved, value, mode);
+        if self.status() == Status::Running {
+            self.finish(vm);
+        }
+        result
+    }
+
+    /// Marks the coroutine as done, and lets go of its registers.
+    pub fn finish(self, vm: &mut Vm) {
+        self.0.set_internal(vm, Coroutine::STATE, Value::raw(Coroutine::DONE));
+        self.0.set_internal(vm, Coroutine::SAVED, Slots::empty());
+    }
+}
