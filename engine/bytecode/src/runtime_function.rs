@@ -38,7 +38,7 @@ macro_rules! runtime_functions {
             /// Calls `callee` with an array of arguments, as a direct `eval` if it is the original one.
             CallEval => call_eval(function, constant, scope, callee, this, arguments),
 
-            /// Makes the elements of an arguments object aliases of the parameters' slots in `scope`.
+            /// Gives an arguments object like this one whose elements are aliases of the parameters' slots in `scope`.
             MapArguments => map_arguments(function, constant, arguments, scope),
             /// The rest parameter of a function that also has an arguments object.
             RestOfArguments => rest_of_arguments(arguments, skip),

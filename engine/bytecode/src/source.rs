@@ -4,8 +4,9 @@
 //! its neighbours in the code space (WTF-8). Positions are byte offsets.
 
 use crate::Text;
+use std::any::Any;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use windlass_syntax::{LineIndex, encode_wtf8};
 
 /// A place in a source as people count: both from 1, the column in UTF-16 code units.
@@ -17,6 +18,7 @@ pub struct Source {
     /// For text that a script made: the name of the file whose code did so.
     referrer: Option<Box<str>>,
     lines: LineIndex,
+    kept: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Source {
@@ -31,7 +33,13 @@ impl Source {
 
     pub(crate) fn from_wtf8(name: &str, text: Vec<u8>, caller: Option<&Source>) -> Arc<Source> {
         let referrer = caller.map(|caller| caller.referrer().into());
-        Arc::new(Source { name: name.into(), text: text.into(), referrer, lines: LineIndex::default() })
+        Arc::new(Source {
+            name: name.into(),
+            text: text.into(),
+            referrer,
+            lines: LineIndex::default(),
+            kept: OnceLock::new(),
+        })
     }
 
     /// The file name or URL that stack traces show.
@@ -42,6 +50,11 @@ impl Source {
     /// The name that `import()` resolves against.
     pub fn referrer(&self) -> &str {
         self.referrer.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Keeps one value for as long as the source lives, such as the charge for its memory.
+    pub fn keep(&self, value: impl Any + Send + Sync) {
+        self.kept.get_or_init(|| Box::new(value));
     }
 
     pub fn bytes(&self) -> &[u8] {

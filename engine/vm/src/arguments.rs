@@ -9,7 +9,7 @@ pub static ARGUMENTS: Class = Class::new("Arguments", 0);
 pub fn new_arguments(vm: &mut Vm, callee: Closure, values: &[Value]) -> Result<Object> {
     let elements = Slots::new(vm, values, values.len())?;
     let function = callee.info().function();
-    let (shape, callee) = if function.strict {
+    let (shape, callee) = if function.strict || !function.simple_parameters {
         let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
         (CommonShape::StrictArguments, Accessor::new(vm, thrower, thrower).into())
     } else {

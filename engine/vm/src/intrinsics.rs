@@ -176,6 +176,7 @@ pub enum CommonShape {
     IteratorResult,
     /// `length`, `callee` and `Symbol.iterator`, of a sloppy and a strict function.
     SloppyArguments,
+    MappedArguments,
     StrictArguments,
 }
 
@@ -320,6 +321,9 @@ impl Vm {
             ),
             CommonShape::SloppyArguments => {
                 (ObjectPrototype, &crate::arguments::ARGUMENTS, arguments(Attributes::HIDDEN))
+            }
+            CommonShape::MappedArguments => {
+                (ObjectPrototype, &crate::language::MAPPED_ARGUMENTS, arguments(Attributes::HIDDEN))
             }
             CommonShape::StrictArguments => {
                 (ObjectPrototype, &crate::arguments::ARGUMENTS, arguments(Attributes::ACCESSOR))

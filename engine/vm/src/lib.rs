@@ -19,6 +19,7 @@ pub mod interpreter;
 pub mod intrinsics;
 pub mod iterate;
 mod key;
+pub mod language;
 pub mod limits;
 mod list;
 pub mod number;

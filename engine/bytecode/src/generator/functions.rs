@@ -236,6 +236,9 @@ impl<'a> Generator<'_, 'a> {
         }
         self.open_record(code.scope);
         self.allocate_variables(code.scope);
+        if let Some(arguments) = entry.arguments {
+            self.map_arguments(code, arguments);
+        }
 
         let mark = self.next;
         for (id, binding) in scopes.bindings(code.scope) {
@@ -268,9 +271,6 @@ impl<'a> Generator<'_, 'a> {
         }
         if let (Some(pattern), Some(rest)) = (code.rest, entry.rest) {
             self.bind_pattern(pattern, rest, Binding::Initialize, None);
-        }
-        if let Some(arguments) = entry.arguments {
-            self.map_arguments(code, arguments);
         }
 
         let entered = (code.body_scope != code.scope).then(|| self.enter_body_scope(code.body_scope));
@@ -331,7 +331,7 @@ impl<'a> Generator<'_, 'a> {
             slots.into_iter().rev().map(|slot| seen.insert(slot).then_some(slot)).collect();
         slots.reverse();
         let ([callee, slots], scope) = (self.constant_arguments(Constant::ParameterSlots(slots)), self.current_scope());
-        self.runtime_effect(RuntimeFunction::MapArguments, &[callee, slots, arguments.into(), scope.into()]);
+        self.runtime(arguments, RuntimeFunction::MapArguments, &[callee, slots, arguments.into(), scope.into()]);
     }
 
     pub(super) fn finish(&mut self, parameters: u16, uses_new_target: bool) -> Body {

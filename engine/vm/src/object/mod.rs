@@ -62,6 +62,14 @@ impl Object {
         Object::with_internals(vm, shape, internals)
     }
 
+    /// Makes an object with a unique shape, which one that is to be a prototype would get anyway.
+    pub fn new_unique(vm: &mut Vm, class: &'static Class, prototype: Option<Object>) -> Object {
+        let shape = Shape::unique(vm, prototype, class, ShapeFlags::empty());
+        let object = Object::with_shape(vm, shape);
+        object.move_to_table(vm, 4, shape);
+        object
+    }
+
     /// Like [`Object::new`], with a built-in prototype.
     pub fn builtin(vm: &mut Vm, class: &'static Class, prototype: Intrinsic, internals: &[Value]) -> Object {
         let prototype = vm.intrinsic(prototype);

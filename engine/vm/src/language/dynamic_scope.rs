@@ -1,0 +1,50 @@
+//! Variables that are properties of an object: that of a `with`, or the one that takes what sloppy `eval` declares.
+
+use crate::object::PLAIN;
+use crate::{CellType, Completion, Key, Object, Throw, Value, Vm, key};
+
+pub(super) fn to_object(vm: &mut Vm, value: Value) -> Completion {
+    value.to_object(vm).map(Value::from)
+}
+
+pub(super) fn has_with_binding(vm: &mut Vm, object: Value, name: Value) -> Completion {
+    let (object, key) = (Object::assume(object), name.to_key(vm)?);
+    if !object.has_property(vm, key)? {
+        return Ok(Value::FALSE);
+    }
+    let Some(unscopables) = object.get(vm, key!("@@unscopables"))?.as_object() else { return Ok(Value::TRUE) };
+    Ok((!unscopables.get(vm, key)?.is_truthy()).into())
+}
+
+fn not_defined(vm: &mut Vm, key: Key) -> Throw {
+    vm.reference_error(format_args!("{key} is not defined"))
+}
+
+pub(super) fn get_binding(vm: &mut Vm, object: Value, name: Value, strict: Value) -> Completion {
+    let (object, key) = (Object::assume(object), name.to_key(vm)?);
+    match object.has_property(vm, key)? {
+        true => object.get(vm, key),
+        false if strict.is_truthy() => Err(not_defined(vm, key)),
+        false => Ok(Value::UNDEFINED),
+    }
+}
+
+pub(super) fn set_binding(vm: &mut Vm, object: Value, name: Value, value: Value, strict: Value) -> Completion {
+    let key = name.to_key(vm)?;
+    if !Object::assume(object).has_property(vm, key)? && strict.is_truthy() {
+        return Err(not_defined(vm, key));
+    }
+    super::set_for(vm, object, name, value, object, strict)
+}
+
+pub(super) fn new_eval_variables(vm: &mut Vm) -> Completion {
+    Ok(Object::new(vm, &PLAIN, None, &[]).into())
+}
+
+pub(super) fn declare_eval_variable(vm: &mut Vm, variables: Value, name: Value) -> Completion {
+    let (variables, key) = (Object::assume(variables), name.to_key(vm)?);
+    if !variables.has_own_property(vm, key)? {
+        variables.create(vm, key, Value::UNDEFINED)?;
+    }
+    Ok(Value::UNDEFINED)
+}

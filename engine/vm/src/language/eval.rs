@@ -1,0 +1,147 @@
+//! Running top-level code: scripts, `eval`, and the functions that are made from strings.
+
+use super::constant_of;
+use crate::{Array, CellType, Charge, Closure, Completion, FunctionInfo, Intrinsic, JsString, Object, Result};
+use crate::{StringBuilder, Value, Vm};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use windlass_bytecode::{Constant, CoroutineKind, EvalContext, Function, Source};
+
+/// How many bytes are charged for each unit of source text that a script makes: for the text, and for the bytecode and
+/// the functions that come of it.
+const BYTES_PER_UNIT: usize = 6;
+
+impl Vm {
+    /// Runs what `compile_script` or `compile_repl` gave.
+    pub fn run_script(&mut self, script: Arc<Function>) -> Completion {
+        let this = self.global().into();
+        self.run_top_level(script, Value::UNDEFINED, this)
+    }
+
+    /// Compiles and runs a classic script.
+    pub fn eval_script(&mut self, source: &Arc<Source>) -> Completion {
+        let script = self.compile(|limits| windlass_bytecode::compile_script(source, limits))?;
+        self.run_script(script)
+    }
+
+    pub(super) fn run_top_level(&mut self, function: Arc<Function>, scope: Value, this: Value) -> Completion {
+        self.check_stack()?;
+        let info = FunctionInfo::new(self, function);
+        Closure::new(self, info, scope).call(self, this, &[])
+    }
+
+    /// What the global function `eval` does.
+    pub fn indirect_eval(&mut self, code: Value) -> Completion {
+        let Some(text) = code.as_string() else { return Ok(code) };
+        let caller = self.running_source();
+        let function = compile_eval(self, text, caller.as_deref(), None)?;
+        self.run_script(function)
+    }
+
+    /// CreateDynamicFunction. The last argument is the body.
+    pub fn create_dynamic_function(
+        &mut self,
+        coroutine: Option<CoroutineKind>,
+        new_target: Option<Object>,
+        arguments: &[Value],
+    ) -> Completion {
+        let (mut parameters, mut body) = (StringBuilder::new(), JsString::empty());
+        for (index, argument) in arguments.iter().enumerate() {
+            let text = argument.to_string(self)?;
+            if index + 1 == arguments.len() {
+                body = text;
+            } else {
+                parameters.push_str(self, if index == 0 { "" } else { "," })?;
+                parameters.push(self, text)?;
+            }
+        }
+        let charge = Charge::new(self, (parameters.len() + body.len()) * BYTES_PER_UNIT)?;
+        let [parameters, body] = [parameters.units(), body.units(self)?].map(|it| it.iter().collect::<Vec<u16>>());
+        let caller = self.running_source();
+        let script = self.compile(|limits| {
+            windlass_bytecode::compile_dynamic_function(coroutine, &parameters, &body, caller.as_deref(), limits)
+        })?;
+        script.source.keep(charge);
+        let function = Object::assume(self.run_script(script)?);
+        if let Some(new_target) = new_target {
+            let default = match coroutine {
+                None => Intrinsic::FunctionPrototype,
+                Some(CoroutineKind::Generator) => Intrinsic::GeneratorFunctionPrototype,
+                Some(CoroutineKind::Async) => Intrinsic::AsyncFunctionPrototype,
+                Some(CoroutineKind::AsyncGenerator) => Intrinsic::AsyncGeneratorFunctionPrototype,
+            };
+            let prototype = new_target.prototype_for_new(self, default)?;
+            function.ordinary_set_prototype(self, Some(prototype));
+        }
+        Ok(function.into())
+    }
+
+    /// The innermost function that is running, and an offset in its running instruction.
+    pub(crate) fn running_function(&self) -> Option<(FunctionInfo, u32)> {
+        let mut innermost = None;
+        let _ = self.walk_stack(|info, offset| {
+            innermost = Some((info, offset));
+            ControlFlow::Break(())
+        });
+        innermost
+    }
+
+    fn running_source(&self) -> Option<Arc<Source>> {
+        self.running_function().map(|(info, _)| info.function().source.clone())
+    }
+
+    /// The callee or the iterable of the running instruction, as an error names it.
+    pub(crate) fn running_subject(&self) -> Option<String> {
+        self.running_function().and_then(|(info, offset)| info.function().subject_text(offset))
+    }
+}
+
+fn compile_eval(
+    vm: &mut Vm,
+    text: JsString,
+    caller: Option<&Source>,
+    context: Option<&EvalContext>,
+) -> Result<Arc<Function>> {
+    let charge = Charge::new(vm, text.len() * BYTES_PER_UNIT)?;
+    let source = Source::evaluated(text.units(vm)?.iter(), caller);
+    source.keep(charge);
+    vm.compile(|limits| windlass_bytecode::compile_eval(&source, context, limits))
+}
+
+pub(super) fn call_eval(
+    vm: &mut Vm,
+    function: Value,
+    constant: Value,
+    scope: Value,
+    callee: Value,
+    this: Value,
+    arguments: Value,
+) -> Completion {
+    let arguments = Array::assume(arguments).values();
+    if !vm.is_intrinsic(callee, Intrinsic::Eval) {
+        vm.check_argument_count(arguments.len())?;
+        let callee = callee.as_callable().ok_or_else(|| vm.type_error("eval is not a function"))?;
+        return callee.call(vm, this, arguments);
+    }
+    let code = arguments.first().copied().unwrap_or(Value::UNDEFINED);
+    let Some(text) = code.as_string() else { return Ok(code) };
+    let (Constant::EvalContext(context), feedback) = constant_of(vm, function, constant)? else {
+        unreachable!("the constant describes the call's surroundings")
+    };
+    let compiled = compile_eval(vm, text, Some(&feedback.info().function().source), Some(context))?;
+    std::hint::black_box(function);
+    let this = vm.global().into();
+    vm.run_top_level(compiled, scope, this)
+}
+
+pub(super) fn import(vm: &mut Vm, _function: Value, _specifier: Value, _options: Value) -> Completion {
+    Err(vm.type_error("there are no modules yet"))
+}
+
+pub(super) fn import_meta(vm: &mut Vm, _function: Value) -> Completion {
+    Err(vm.type_error("there are no modules yet"))
+}
+
+pub(super) fn get_export(vm: &mut Vm, _namespace: Value, _name: Value) -> Completion {
+    Err(vm.type_error("there are no modules yet"))
+}

@@ -1,0 +1,60 @@
+//! What object literals, object patterns, regular-expression literals and tagged templates need.
+
+use super::constant_of;
+use crate::{Array, Attributes, CellType, Completion, JsString, List, Object, Result, Value, Vm, key};
+use windlass_bytecode::{Constant, Text};
+
+pub(super) fn set_literal_prototype(vm: &mut Vm, object: Value, prototype: Value) -> Completion {
+    if prototype.is_object() || prototype.is_null() {
+        Object::assume(object).ordinary_set_prototype(vm, prototype.as_object());
+    }
+    Ok(object)
+}
+
+pub(super) fn copy_properties(vm: &mut Vm, object: Value, source: Value) -> Completion {
+    Object::assume(object).copy_data_properties(vm, source, &[]).map(|()| object)
+}
+
+pub(super) fn copy_rest(vm: &mut Vm, source: Value, taken: Value) -> Completion {
+    let mut excluded = List::new();
+    for key in Array::assume(taken).values() {
+        let key = key.to_key(vm)?;
+        excluded.push(vm, key.word())?;
+    }
+    let rest = Object::plain(vm);
+    rest.copy_data_properties(vm, source, &excluded).map(|()| rest.into())
+}
+
+pub(super) fn new_regexp(vm: &mut Vm, function: Value, constant: Value) -> Completion {
+    let (Constant::RegExp { literal, slot: _ }, _feedback) = constant_of(vm, function, constant)? else {
+        unreachable!("the constant is a regular expression")
+    };
+    let arguments = [JsString::from_text(vm, &literal.0)?.into(), JsString::from_text(vm, &literal.1)?.into()];
+    let constructor = vm.intrinsic(crate::Intrinsic::RegExp);
+    constructor.construct(vm, constructor, &arguments).map(Value::from)
+}
+
+pub(super) fn get_template_object(vm: &mut Vm, function: Value, constant: Value) -> Completion {
+    let (Constant::Template { strings, slot }, feedback) = constant_of(vm, function, constant)? else {
+        unreachable!("the constant is a template")
+    };
+    if let Some(template) = feedback.get(*slot) {
+        return Ok(template);
+    }
+    let template = string_array(vm, strings.iter().map(|(cooked, _)| cooked.as_ref()))?;
+    let raw = string_array(vm, strings.iter().map(|(_, raw)| Some(raw)))?;
+    raw.set_integrity_level(vm, true)?;
+    template.put(vm, key!("raw"), raw, Attributes::empty())?;
+    template.set_integrity_level(vm, true)?;
+    feedback.set(vm, *slot, template);
+    Ok(template.into())
+}
+
+fn string_array<'t>(vm: &mut Vm, texts: impl Iterator<Item = Option<&'t Text>>) -> Result<Object> {
+    let array = Array::empty(vm);
+    for text in texts {
+        let string = text.map(|text| JsString::from_text(vm, text)).transpose()?;
+        array.push(vm, string.map_or(Value::UNDEFINED, Value::from))?;
+    }
+    Ok(array.object())
+}
