@@ -7,13 +7,22 @@
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod binder;
+mod context;
+mod enclosing;
 mod error;
+mod lexer;
 mod lines;
+mod literal;
 pub mod module;
 mod names;
+mod parser;
 pub mod scope;
 mod summary;
 mod text;
+mod token;
+
+use std::sync::Arc;
 
 pub use bumpalo::Bump as Arena;
 pub use error::{Error, ErrorKind, Limits};
@@ -54,39 +63,44 @@ pub struct Parsed<'a> {
     pub scopes: scope::Scopes,
     /// Empty but for modules and the REPL.
     pub module: module::ModuleEntries<'a>,
+    summaries: Arc<summary::Summaries>,
+    /// What the calls of `eval` inherit, by position.
+    evals: Vec<(u32, context::Inherited)>,
 }
 
 impl Parsed<'_> {
     /// The means to parse a function with a [`FunctionBody::Lazy`](ast::FunctionBody::Lazy) later.
-    pub fn lazy_function(&self, _id: SummaryId) -> LazyFunction {
-        LazyFunction {}
+    pub fn lazy_function(&self, id: SummaryId) -> LazyFunction {
+        LazyFunction { summaries: self.summaries.clone(), index: id.index, enclosing: self.scopes.enclosing(id.site) }
     }
 
     /// The surroundings of a call that may be a direct `eval`, given the reference of its callee.
-    pub fn eval_context(&self, _callee: scope::ReferenceId) -> EvalContext {
-        EvalContext {}
+    pub fn eval_context(&self, callee: scope::ReferenceId) -> EvalContext {
+        let position = self.scopes.sites[callee.0 as usize].position;
+        let (_, inherited) = self.evals[self.evals.partition_point(|&(start, _)| start < position)];
+        EvalContext { inherited, enclosing: self.scopes.enclosing(callee) }
     }
 }
 
 /// Parses WTF-8 source text, such as the bytes of a `str`.
 pub fn parse<'a>(
-    _arena: &'a Arena,
-    _source: &'a [u8],
-    _goal: Goal,
-    _keep: Keep,
-    _limits: Limits,
+    arena: &'a Arena,
+    source: &'a [u8],
+    goal: Goal,
+    keep: Keep,
+    limits: Limits,
 ) -> Result<Parsed<'a>, Error> {
-    Err(Error { kind: ErrorKind::Aborted, message: String::new(), span: Span::default() })
+    parser::parse_source(arena, source, goal, keep, limits)
 }
 
 /// Parses a function of `source` that an earlier parse of all of it dropped. Only the limits can make this fail.
 pub fn parse_lazy<'a>(
     arena: &'a Arena,
     source: &'a [u8],
-    _function: &LazyFunction,
+    function: &LazyFunction,
     limits: Limits,
 ) -> Result<Parsed<'a>, Error> {
-    parse(arena, source, Goal::Script, Keep::Invoked, limits)
+    parser::parse_function(arena, source, function, limits)
 }
 
 /// The text of the function that `Function` and its siblings make, and the goal to parse it with, which makes sure

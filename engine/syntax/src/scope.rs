@@ -5,6 +5,7 @@
 //! *level* is the length of the chain that ends in it, so a slot is `current level - slot.level` links away.
 //! No record is ever searched by name: `with` and sloppy direct `eval` keep an ordinary object in slot 0.
 
+use crate::enclosing::Enclosing;
 use crate::names::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +61,18 @@ pub struct Scope {
     pub has_using: bool,
     pub has_await_using: bool,
     pub(crate) first_binding: Option<BindingId>,
+    /// The innermost record inside this scope.
+    pub(crate) enclosing: Enclosing,
+    /// That record is another function's, so the position in `enclosing` holds for all code in this scope.
+    pub(crate) is_past_function: bool,
+}
+
+impl Scope {
+    /// What surrounds the code at a position of this scope.
+    pub(crate) fn enclosing_at(&self, position: u32) -> Enclosing {
+        let position = if self.is_past_function { self.enclosing.position } else { position };
+        Enclosing { record: self.enclosing.record.clone(), position }
+    }
 }
 
 /// The kind says what to put in a binding on entering its scope.
@@ -82,7 +95,7 @@ pub enum BindingKind {
     NamespaceImport,
     /// A function expression's own name: the callee. Assigning does nothing, or throws in strict code.
     FunctionName,
-    /// The arguments object. If it is mapped (sloppy, simple parameters), every parameter has a slot.
+    /// The arguments object. Where code could tell that it is mapped, every parameter has a slot and is reassigned.
     Arguments,
     /// Starts uninitialized in a derived constructor. Top-level code other than direct `eval` has one too.
     This,
@@ -115,6 +128,8 @@ pub struct Binding {
     /// It may be written after it got its first value. A `var` with one initializer outside any loop is not, so it
     /// is constant once it is not `undefined`.
     pub is_reassigned: bool,
+    /// It is one of a module's local exports.
+    pub is_exported: bool,
     /// Some reference may check it, so it must be marked uninitialized each time its scope is entered.
     pub starts_uninitialized: bool,
     /// For a `var` in a [`ScopeKind::Body`]: the parameter or arguments object of the same name.
@@ -143,6 +158,7 @@ pub struct Resolution {
     /// `Var` unless the target is `Local` or `Slot`.
     pub kind: BindingKind,
     pub is_reassigned: bool,
+    pub is_exported: bool,
     /// The binding may be uninitialized here. Means nothing where the reference declares it.
     pub needs_tdz_check: bool,
     /// The [`Scopes::dynamic_objects`] are to be asked before the target.
@@ -190,11 +206,21 @@ pub enum OuterKind {
     Const,
 }
 
+/// A reference with its place in the code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub resolution: Resolution,
+    pub scope: ScopeId,
+    pub position: u32,
+    /// Only the dynamic objects of records above this level can hide the target.
+    pub floor: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Scopes {
     pub(crate) scopes: Vec<Scope>,
     pub(crate) bindings: Vec<Binding>,
-    pub(crate) resolutions: Vec<Resolution>,
+    pub(crate) sites: Vec<Site>,
     pub(crate) outer_declarations: Vec<OuterDeclaration>,
     pub(crate) outer_level: u32,
 }
@@ -219,12 +245,22 @@ impl Scopes {
     }
 
     pub fn resolve(&self, reference: ReferenceId) -> Resolution {
-        self.resolutions[reference.0 as usize]
+        self.sites[reference.0 as usize].resolution
     }
 
     /// The objects between a dynamic reference and its target, innermost first.
-    pub fn dynamic_objects(&self, _reference: ReferenceId) -> Vec<DynamicObject> {
-        Vec::new()
+    pub fn dynamic_objects(&self, reference: ReferenceId) -> Vec<DynamicObject> {
+        let site = &self.sites[reference.0 as usize];
+        let records = self.scope(site.scope).enclosing.records().map(|(record, _)| record);
+        records
+            .take_while(|record| record.dynamic_level > site.floor)
+            .filter_map(|record| record.dynamic_object())
+            .collect()
+    }
+
+    pub(crate) fn enclosing(&self, reference: ReferenceId) -> Enclosing {
+        let site = &self.sites[reference.0 as usize];
+        self.scope(site.scope).enclosing_at(site.position)
     }
 
     /// Each name once, in source order.
