@@ -1,6 +1,6 @@
 //! Compiled code. All of it is immutable, so any number of runtimes on any threads share one copy.
 
-use crate::positions::Positions;
+use crate::positions::{Origin, Positions, PositionsBuilder};
 use crate::{ConstantId, Instruction, Opcode, Register, Slot, Source, Text};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -46,6 +46,27 @@ pub struct Function {
 }
 
 impl Function {
+    /// Top-level code that does nothing, all of it at `position`. It lets a stack trace point at a place where no code
+    /// has run, such as a syntax error or an import.
+    pub fn marker(source: Arc<Source>, position: u32) -> Arc<Function> {
+        let (mut code, mut positions) = (Vec::new(), PositionsBuilder::default());
+        Instruction::Return { src: Register::UNDEFINED }.encode(&mut code);
+        positions.add(0, Origin { position, subject: None });
+        let (code, registers, positions) = (code.into(), Register::FIRST_PARAMETER.0, positions.finish());
+        Arc::new(Function {
+            name: Text::default(),
+            length: 0,
+            kind: FunctionKind::TopLevel,
+            coroutine: None,
+            strict: true,
+            simple_parameters: true,
+            span: position..position,
+            source,
+            lazy: None,
+            body: Box::new(Body { code, registers, positions, ..Body::default() }).into(),
+        })
+    }
+
     /// The body, if it has been generated.
     pub fn body(&self) -> Option<&Body> {
         self.body.get().map(|body| &**body)
@@ -58,7 +79,7 @@ impl Function {
     }
 }
 
-#[derive(Debug)]
+#[derive(Default, Debug)]
 pub struct Body {
     pub code: Box<[u16]>,
     /// The size of a frame, with the fixed registers and the parameters.

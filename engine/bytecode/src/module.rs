@@ -12,6 +12,7 @@ pub struct Module {
     /// In source order. The entries below index it.
     pub requests: Box<[Request]>,
     pub imports: Box<[Import]>,
+    /// Sorted by name, as are the indirect ones.
     pub local_exports: Box<[LocalExport]>,
     pub indirect_exports: Box<[IndirectExport]>,
     /// `export * from`
@@ -27,6 +28,14 @@ pub struct Module {
 impl Module {
     pub fn source(&self) -> &Arc<Source> {
         &self.body.source
+    }
+
+    pub fn local_export(&self, name: &Text) -> Option<&LocalExport> {
+        self.local_exports.get(self.local_exports.binary_search_by(|export| export.name.cmp(name)).ok()?)
+    }
+
+    pub fn indirect_export(&self, name: &Text) -> Option<&IndirectExport> {
+        self.indirect_exports.get(self.indirect_exports.binary_search_by(|export| export.name.cmp(name)).ok()?)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::fmt;
 
 /// A JavaScript string. It is UTF-16 only if it has a unit above 255.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+///
+/// Its order serves for searching, and is not that of JavaScript.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Text {
     Latin1(Box<[u8]>),
     Utf16(Box<[u16]>),

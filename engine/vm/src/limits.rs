@@ -8,7 +8,7 @@ use crate::{Result, Throw, Vm};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
-use windlass_bytecode::{CompileError, CompileErrorKind, Limits};
+use windlass_bytecode::{CompileError, Limits};
 use windlass_gc::{Collection, platform};
 
 /// Why a script is being ended.
@@ -182,10 +182,6 @@ impl Vm {
     pub fn compile<T>(&mut self, run: impl FnOnce(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
         let room = self.memory_limit.saturating_sub(self.heap.live_bytes());
         let proceed = |bytes: usize| bytes <= room && self.check_termination().is_ok();
-        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed }).map_err(|error| match error.kind {
-            CompileErrorKind::Syntax => self.syntax_error(&error.message),
-            CompileErrorKind::TooDeep => self.stack_overflow(),
-            CompileErrorKind::Aborted => self.out_of_memory(),
-        })
+        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed }).map_err(|error| self.throw_compile_error(&error))
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Unit<'a> {
             imported: export.imported.map(Into::into),
             position: export.span.start,
         });
-        self.finish(Module {
+        let mut module = Module {
             requests: requests.collect(),
             imports: imports.collect(),
             local_exports: local_exports.collect(),
@@ -76,7 +76,10 @@ impl<'a> Unit<'a> {
             scope_size: scope.slot_count,
             hoist,
             body,
-        })
+        };
+        module.local_exports.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+        module.indirect_exports.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+        self.finish(module)
     }
 }
 

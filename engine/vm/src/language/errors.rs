@@ -1,6 +1,40 @@
-//! The errors that bytecode throws itself.
+//! The errors that bytecode throws itself, and those about code that has not run.
 
-use crate::{CellType, Completion, Intrinsic, JsString, Value, Vm};
+use crate::{Attributes, CellType, Completion, FunctionInfo, Intrinsic, JsString, List, Slots, Throw, Value, Vm, key};
+use std::sync::Arc;
+use windlass_bytecode::{CompileError, CompileErrorKind, Function, Source};
+
+impl Vm {
+    /// Throws a new error whose stack starts with places where no code has run.
+    #[cold]
+    pub fn throw_error_at(&mut self, prototype: Intrinsic, message: &str, places: &[(Arc<Source>, u32)]) -> Throw {
+        let make = |vm: &mut Vm| {
+            let (message, prototype) = (JsString::new(vm, message)?, vm.intrinsic(prototype));
+            let (error, mut trace) = (vm.new_error(prototype, Some(message))?, List::new());
+            for (source, position) in places {
+                let marker = FunctionInfo::new(vm, Function::marker(source.clone(), *position));
+                trace.extend(vm, &[marker.into(), 0.into()])?;
+            }
+            let running = Slots::assume(error.get(vm, key!("#stack"))?);
+            trace.extend(vm, running.values())?;
+            error.put(vm, key!("#stack"), trace.into_slots(), Attributes::WRITABLE).map(|()| error)
+        };
+        make(self).map_or_else(|throw| throw, |error| self.throw(error.into()))
+    }
+
+    /// Throws what a script sees of a failed compilation, or ends the script if its limits were the cause.
+    #[cold]
+    pub fn throw_compile_error(&mut self, error: &CompileError) -> Throw {
+        match error.kind {
+            CompileErrorKind::Syntax => {
+                let place = (error.source.clone(), error.span.start);
+                self.throw_error_at(Intrinsic::SyntaxErrorPrototype, &error.message, &[place])
+            }
+            CompileErrorKind::TooDeep => self.stack_overflow(),
+            CompileErrorKind::Aborted => self.out_of_memory(),
+        }
+    }
+}
 
 fn new_error(vm: &mut Vm, prototype: Intrinsic, message: Value) -> Completion {
     let prototype = vm.intrinsic(prototype);

@@ -24,7 +24,7 @@ impl Vm {
         self.run_script(script)
     }
 
-    pub(super) fn run_top_level(&mut self, function: Arc<Function>, scope: Value, this: Value) -> Completion {
+    pub(crate) fn run_top_level(&mut self, function: Arc<Function>, scope: Value, this: Value) -> Completion {
         self.check_stack()?;
         let info = FunctionInfo::new(self, function);
         Closure::new(self, info, scope).call(self, this, &[])

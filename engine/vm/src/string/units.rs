@@ -60,6 +60,13 @@ impl<'a> Units<'a> {
         (0..self.len()).map(move |index| self.at(index))
     }
 
+    pub fn to_text(self) -> Text {
+        match self {
+            Units::Latin1(bytes) => Text::Latin1(bytes.into()),
+            Units::Utf16(units) => Text::from_units(units),
+        }
+    }
+
     #[inline]
     pub fn fits_latin1(self) -> bool {
         match self {

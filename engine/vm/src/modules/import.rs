@@ -1,0 +1,105 @@
+//! `import()` and `import.meta`.
+
+use super::loading::kind_of;
+use super::{ModuleId, Part, registry};
+use crate::object::PLAIN;
+use crate::promise::Promise;
+use crate::{Args, CellType, Closure, Completion, Native, NativeFunction, Object, Result, Value, Vm, key};
+use std::sync::Arc;
+use windlass_bytecode::Text;
+
+impl Vm {
+    /// Loads, links and evaluates a module, as `import()` does. The promise is resolved with its namespace.
+    pub fn import_module(&mut self, id: ModuleId) -> Result<Promise> {
+        let promise = Promise::new(self);
+        start(self, id, promise).map(|()| promise)
+    }
+}
+
+fn start(vm: &mut Vm, id: ModuleId, promise: Promise) -> Result<()> {
+    static LOADED: Native = Native::new("", 0, on_loaded);
+    let loading = vm.load_module(id)?;
+    continue_after(vm, loading, &LOADED, id, promise)
+}
+
+/// Has `next` called when a step succeeds, and `promise` rejected when it fails.
+fn continue_after(vm: &mut Vm, step: Promise, next: &'static Native, id: ModuleId, promise: Promise) -> Result<()> {
+    static FAILED: Native = Native::new("", 1, |vm, _, args| rejecting(vm, args, |vm, _, _| Err(vm.throw(args.get(0)))));
+    let [next, failed] = [next, &FAILED].map(|native| NativeFunction::create(vm, native, &[id.to_value(), promise.into()]));
+    step.then(vm, next, failed)
+}
+
+/// Runs a continuation with the module and the promise that it has captured. If it throws, the promise is rejected.
+fn rejecting(vm: &mut Vm, args: Args, run: impl FnOnce(&mut Vm, ModuleId, Promise) -> Result<()>) -> Completion {
+    let (id, promise) = (ModuleId::from_value(args.captured(0)), Promise::assume(args.captured(1)));
+    run(vm, id, promise).or_else(|throw| vm.catch(throw).and_then(|error| promise.reject(vm, error)))?;
+    Ok(Value::UNDEFINED)
+}
+
+fn on_loaded(vm: &mut Vm, _: Value, args: Args) -> Completion {
+    static EVALUATED: Native = Native::new("", 0, on_evaluated);
+    rejecting(vm, args, |vm, id, promise| {
+        let evaluation = vm.evaluate_module(id)?;
+        continue_after(vm, evaluation, &EVALUATED, id, promise)
+    })
+}
+
+fn on_evaluated(vm: &mut Vm, _: Value, args: Args) -> Completion {
+    rejecting(vm, args, |vm, id, promise| vm.module_namespace(id).and_then(|it| promise.resolve(vm, it.into())))
+}
+
+pub(crate) fn import(vm: &mut Vm, function: Value, specifier: Value, options: Value) -> Completion {
+    let (promise, source) = (Promise::new(vm), Closure::assume(function).info().function().source.clone());
+    let begin = |vm: &mut Vm| {
+        let specifier = specifier.to_string(vm)?.to_rust(vm)?;
+        let kind = kind_of(&attributes(vm, options)?).map_err(|(_, message)| vm.type_error(message))?;
+        let id = vm.resolve_module(&specifier, source.referrer(), kind)?;
+        start(vm, id, promise)
+    };
+    begin(vm).or_else(|throw| vm.catch(throw).and_then(|error| promise.reject(vm, error)))?;
+    Ok(promise.into())
+}
+
+/// The first few attributes in the options of `import()`, which are enough to judge them.
+fn attributes(vm: &mut Vm, options: Value) -> Result<Vec<(Text, Text)>> {
+    let object = |vm: &mut Vm, value: Value, what: &str| match value.as_object() {
+        None if !value.is_undefined() => Err(vm.type_error(format_args!("The {what} of import() must be an object"))),
+        object => Ok(object),
+    };
+    let Some(options) = object(vm, options, "second argument")? else { return Ok(Vec::new()) };
+    let with = options.get(vm, key!("with"))?;
+    let Some(with) = object(vm, with, "'with' option")? else { return Ok(Vec::new()) };
+    let (mut attributes, mut are_strings) = (Vec::new(), true);
+    with.for_each_enumerable(
+        vm,
+        |key| key.as_symbol().is_none(),
+        |vm, key, value| {
+            are_strings &= value.is_string();
+            if attributes.len() < 2 {
+                attributes.push((key.to_string().as_str().into(), vm.describe(value).as_str().into()));
+            }
+            Ok(())
+        },
+    )?;
+    if are_strings { Ok(attributes) } else { Err(vm.type_error("Import attribute values must be strings")) }
+}
+
+pub(crate) fn import_meta(vm: &mut Vm, function: Value) -> Completion {
+    let source = Arc::as_ptr(&Closure::assume(function).info().function().source);
+    let id = registry(vm).by_source[&source.addr()];
+    if let Some(meta) = id.get(vm, Part::Meta) {
+        return Ok(meta);
+    }
+    let (meta, name) = (Object::new(vm, &PLAIN, None, &[]), id.name(vm));
+    id.set(vm, Part::Meta, meta);
+    registry(vm).loader.clone().map_or(Ok(()), |loader| loader.describe(vm, &name, meta))?;
+    Ok(meta.into())
+}
+
+pub(crate) fn get_export(vm: &mut Vm, namespace: Value, name: Value) -> Completion {
+    let (namespace, key) = (namespace.to_object(vm)?, name.to_key(vm)?);
+    if !namespace.has_property(vm, key)? {
+        return Err(vm.syntax_error(format_args!("The requested module does not provide an export named '{key}'")));
+    }
+    namespace.get(vm, key)
+}
