@@ -3,7 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 use windlass_bytecode::{
-    CompileError, CompileErrorKind, Function, Limits, Liveness, Opcode, Register, Source, compile_module, compile_script,
+    CompileError, CompileErrorKind, Function, Limits, Liveness, Opcode, Register, Source, compile_module,
+    compile_script,
 };
 
 /// Runs a compilation that may use one megabyte of the stack.

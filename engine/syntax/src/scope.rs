@@ -134,8 +134,6 @@ pub struct Binding {
     pub starts_uninitialized: bool,
     /// For a `var` in a [`ScopeKind::Body`]: the parameter or arguments object of the same name.
     pub copied_from: Option<BindingId>,
-    /// A module exports it, so its slot holds a cell.
-    pub is_exported: bool,
     pub(crate) next: Option<BindingId>,
 }
 
@@ -163,7 +161,6 @@ pub struct Resolution {
     pub needs_tdz_check: bool,
     /// The [`Scopes::dynamic_objects`] are to be asked before the target.
     pub is_dynamic: bool,
-    pub is_exported: bool,
 }
 
 impl Resolution {
