@@ -67,8 +67,8 @@ impl<'a> Generator<'_, 'a> {
         }
         let naming = class.name.map_or(naming, |name| Naming::Text(self.unit.name(name.name)));
         let was_strict = std::mem::replace(&mut self.strict, true);
-        let outer = self.enter_scope(class.scope);
         let (constructor, prototype) = (self.allocate(), self.allocate());
+        let outer = self.enter_scope(class.scope);
         match class.heritage {
             Some(heritage) => self.evaluate(heritage, prototype),
             None => self.emit(LoadHole { dst: prototype }),
@@ -122,7 +122,7 @@ impl<'a> Generator<'_, 'a> {
         self.copy(dst, constructor);
         self.leave_scope(inner);
         self.leave_scope(outer);
-        self.strict = was_strict;
+        (self.next, self.strict) = (constructor.0, was_strict);
     }
 
     fn make_private_names(&mut self, class: &Class, naming: Naming<'a>) {

@@ -91,11 +91,11 @@ impl<'a> Generator<'_, 'a> {
 
     /// Starts the handler of a range. No code falls into it.
     pub(super) fn begin_handler(&mut self, Covered { range, initialized }: Covered, exception: Register) {
-        debug_assert!(!self.reachable);
+        debug_assert!(!self.is_reachable());
         if !range.is_empty() {
             let target = self.offset();
             self.handlers.push(Handler { range, target, exception });
-            (self.reachable, self.initialized) = (true, initialized);
+            (self.falls_through, self.initialized) = (true, initialized);
         }
     }
 
@@ -107,8 +107,20 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn end_region(&mut self, start: RangeStart) -> Region {
-        let Some(Control::Guarded { value, exits }) = self.controls.pop() else { unreachable!("regions nest") };
+        let (value, exits) = self.pop_region();
         Region { value, exits, covered: self.end_range(start) }
+    }
+
+    fn pop_region(&mut self) -> (Register, Vec<(Exit, Label)>) {
+        let Some(Control::Guarded { value, exits }) = self.controls.pop() else { unreachable!("regions nest") };
+        (value, exits)
+    }
+
+    /// Ends the region of a whole function body. What is generated next runs when that returns the register's value.
+    pub(super) fn end_body_region(&mut self) -> Register {
+        let (value, exits) = self.pop_region();
+        exits.into_iter().for_each(|(_, stub)| self.bind(stub));
+        value
     }
 
     /// Generates a region's stubs and its handler. `clean_up` is told whether an exception is on its way.
@@ -163,7 +175,7 @@ impl<'a> Generator<'_, 'a> {
 
     /// Goes to an exit. `value` is read only if that is a `return`.
     pub(super) fn leave(&mut self, exit: Exit, value: Register) {
-        if !self.reachable {
+        if !self.is_reachable() {
             return;
         }
         let Some((label, carrier)) = self.route(exit) else { return self.emit(Return { src: value }) };
@@ -219,7 +231,7 @@ impl<'a> Generator<'_, 'a> {
         self.try_depth += 1;
         self.try_catch(statement.block, statement.handler);
         self.try_depth -= 1;
-        let falls_through = self.reachable;
+        let falls_through = self.is_reachable();
         let finally = self.enter_finally(guarded);
         // The block's own value counts only if it jumps out.
         let saved = self.completion.map(|completion| (completion, self.duplicate(completion)));

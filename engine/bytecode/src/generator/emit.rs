@@ -1,4 +1,7 @@
 //! Instructions, labels, registers and positions: what all other parts of the generator are written in.
+//!
+//! The jumps to a label get their target only when an instruction follows it. If that would be a `Goto` they go straight
+//! to its label, and a `Goto` to the next instruction is taken back.
 
 use super::Generator;
 use crate::Instruction::{self, *};
@@ -12,18 +15,35 @@ pub(super) const LATER: Jump = Jump(0);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Label(u32);
 
-pub(super) struct LabelState {
-    /// The last jump to the label.
-    patch: Option<u32>,
-    /// The variables that are initialized at all of those jumps.
+/// Jumps that wait for the same target.
+#[derive(Clone, Copy)]
+pub(super) struct Jumps {
+    /// The first and the last of a list of [`Patch`]es.
+    list: Option<(u32, u32)>,
+    /// The variables that are initialized at all of them.
     initialized: u64,
 }
 
-/// A jump that waits for its label. Its distance is the last operand of its instruction.
+impl Jumps {
+    pub const NONE: Jumps = Jumps { list: None, initialized: u64::MAX };
+
+    fn join(self, other: Jumps, patches: &mut [Patch]) -> Jumps {
+        let list = match (self.list, other.list) {
+            (Some((first, end)), Some((start, last))) => {
+                patches[end as usize].next = Some(start);
+                Some((first, last))
+            }
+            (one, other) => one.or(other),
+        };
+        Jumps { list, initialized: self.initialized & other.initialized }
+    }
+}
+
+/// A jump that waits for its target. Its distance is the last operand of its instruction.
 pub(super) struct Patch {
     start: u32,
     end: u32,
-    previous: Option<u32>,
+    next: Option<u32>,
 }
 
 /// An argument of a runtime function.
@@ -42,22 +62,43 @@ impl From<Register> for Argument<'_> {
 }
 
 impl<'a> Generator<'_, 'a> {
+    pub(super) fn is_reachable(&self) -> bool {
+        self.falls_through || self.arriving.list.is_some()
+    }
+
     pub(super) fn emit(&mut self, instruction: Instruction) {
-        if !self.reachable {
+        let offset = self.offset();
+        if !self.falls_through {
             return;
         }
         if let Some(origin) = self.origin.take() {
-            self.positions.add(self.code.len() as u32, origin);
+            self.positions.add(offset, origin);
         }
         instruction.encode(&mut self.code);
-        self.reachable = instruction.opcode().falls_through();
-        self.last_goto = None;
+        self.falls_through = instruction.opcode().falls_through();
     }
 
-    /// The offset of the next instruction. Nothing before it is taken back.
+    /// The offset of the next instruction. The labels that are bound here are settled, and nothing is taken back.
     pub(super) fn offset(&mut self) -> u32 {
-        self.last_goto = None;
+        let last_goto = self.last_goto.take();
+        if let Some((first, _)) = self.arriving.list.take() {
+            self.land(first, last_goto);
+        }
         self.code.len() as u32
+    }
+
+    fn land(&mut self, first: u32, last_goto: Option<u32>) {
+        let list = || std::iter::successors(Some(first), |&index| self.patches[index as usize].next);
+        let needless = last_goto.filter(|&goto| list().any(|index| index == goto));
+        if let Some(goto) = needless {
+            self.code.truncate(self.patches[goto as usize].start as usize);
+        }
+        for index in list().filter(|&index| Some(index) != needless) {
+            let Patch { start, end, .. } = self.patches[index as usize];
+            let distance = self.code.len() as u32 - start;
+            crate::instruction::overwrite(&mut self.code[..end as usize], distance);
+        }
+        self.falls_through = true;
     }
 
     /// Sets the source position of what is emitted next.
@@ -77,49 +118,40 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn label(&mut self) -> Label {
-        self.labels.push(LabelState { patch: None, initialized: u64::MAX });
+        self.labels.push(Jumps::NONE);
         Label(self.labels.len() as u32 - 1)
+    }
+
+    fn send(&mut self, jumps: Jumps, label: Label) {
+        let waiting = &mut self.labels[label.0 as usize];
+        *waiting = waiting.join(jumps, &mut self.patches);
     }
 
     /// Emits an instruction whose jump is [`LATER`].
     pub(super) fn jump(&mut self, instruction: Instruction, label: Label) {
-        if !self.reachable {
-            return;
+        let (start, index) = (self.offset(), self.patches.len() as u32);
+        if self.falls_through {
+            self.emit(instruction);
+            self.patches.push(Patch { start, end: self.code.len() as u32, next: None });
+            self.send(Jumps { list: Some((index, index)), initialized: self.initialized }, label);
         }
-        let start = self.code.len() as u32;
-        self.emit(instruction);
-        let state = &mut self.labels[label.0 as usize];
-        state.initialized &= self.initialized;
-        let previous = state.patch.replace(self.patches.len() as u32);
-        self.patches.push(Patch { start, end: self.code.len() as u32, previous });
     }
 
     pub(super) fn goto(&mut self, label: Label) {
-        if self.reachable {
+        if let Some(list) = self.arriving.list.take() {
+            self.send(Jumps { list: Some(list), initialized: self.initialized }, label);
+        }
+        if self.falls_through {
             self.jump(Goto { target: LATER }, label);
-            self.last_goto = Some(label);
+            self.last_goto = Some(self.patches.len() as u32 - 1);
         }
     }
 
     pub(super) fn bind(&mut self, label: Label) {
-        let state = &mut self.labels[label.0 as usize];
-        let mut next = state.patch.take();
-        if next.is_none() {
-            return;
-        }
-        self.initialized = if self.reachable { self.initialized & state.initialized } else { state.initialized };
-        self.reachable = true;
-        if self.last_goto.take() == Some(label)
-            && let Some(goto) = self.patches.pop()
-        {
-            self.code.truncate(goto.start as usize);
-            next = goto.previous;
-        }
-        while let Some(index) = next {
-            let Patch { start, end, previous } = self.patches[index as usize];
-            let distance = self.code.len() as u32 - start;
-            crate::instruction::overwrite(&mut self.code[..end as usize], distance);
-            next = previous;
+        let jumps = std::mem::replace(&mut self.labels[label.0 as usize], Jumps::NONE);
+        if jumps.list.is_some() {
+            self.initialized = jumps.initialized & if self.is_reachable() { self.initialized } else { u64::MAX };
+            self.arriving = self.arriving.join(jumps, &mut self.patches);
         }
     }
 
@@ -132,7 +164,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn loop_back(&mut self, header: u32) {
-        let (target, slot) = (Jump(header as i32 - self.code.len() as i32), self.slot());
+        let (target, slot) = (Jump(header as i32 - self.offset() as i32), self.slot());
         self.emit(Loop { target, slot });
     }
 

@@ -76,7 +76,7 @@ impl<'a> Generator<'_, 'a> {
         name: Text,
         holder: Option<Register>,
     ) {
-        if !self.reachable || !self.may_descend() {
+        if !self.is_reachable() || !self.may_descend() {
             return;
         }
         let mut function = self.unit.function(literal.info, name);
@@ -162,14 +162,13 @@ impl<'a> Generator<'_, 'a> {
         self.new_coroutine();
         let (coroutine, start) = (self.coroutine, self.begin_region());
         body(self);
-        let region = self.end_region(start);
+        let (value, covered) = (self.end_body_region(), self.end_range(start));
         let settle = |this: &mut Self, function| {
-            this.runtime(region.value, function, &[coroutine.into(), region.value.into()]);
-            this.emit(Return { src: region.value });
+            this.runtime(value, function, &[coroutine.into(), value.into()]);
+            this.emit(Return { src: value });
         };
-        region.exits.iter().for_each(|&(_, stub)| self.bind(stub));
         settle(self, RuntimeFunction::ResolveAsync);
-        self.begin_handler(region.covered, region.value);
+        self.begin_handler(covered, value);
         settle(self, RuntimeFunction::RejectAsync);
     }
 
@@ -181,11 +180,9 @@ impl<'a> Generator<'_, 'a> {
     /// The result is checked in one place, outside all of the body's handlers.
     fn derived_constructor(&mut self, code: &'a Code<'a>, entry: Entry) {
         self.bind_implicit(code, entry);
-        let start = self.begin_region();
+        self.begin_region();
         self.parameters_and_body(code, entry);
-        let region = self.end_region(start);
-        let (result, this) = (region.value, self.this_place(code.scope));
-        region.exits.iter().for_each(|&(_, stub)| self.bind(stub));
+        let (result, this) = (self.end_body_region(), self.this_place(code.scope));
         self.skip(JumpIfUndefined { src: result, when: true.into(), target: LATER }, |generator| {
             generator.skip(JumpIfObject { src: result, when: true.into(), target: LATER }, |generator| {
                 generator.throw_type_error("Derived constructors may only return object or undefined");

@@ -38,7 +38,7 @@ use windlass_syntax::{Arena, Name, Parsed, Text};
 
 use constants::Constants;
 use control::Control;
-use emit::{Label, LabelState, Patch};
+use emit::{Jumps, Label, Patch};
 use variables::Place;
 
 /// How many nodes are visited between two calls of [`Limits::proceed`].
@@ -99,7 +99,7 @@ struct Generator<'u, 'a> {
     info: FunctionInfo,
 
     code: Vec<u16>,
-    labels: Vec<LabelState>,
+    labels: Vec<Jumps>,
     patches: Vec<Patch>,
     handlers: Vec<Handler>,
     constants: Constants<'a>,
@@ -108,9 +108,12 @@ struct Generator<'u, 'a> {
     positions: PositionsBuilder,
     /// Goes to the next instruction.
     origin: Option<Origin>,
-    reachable: bool,
-    /// The label of the last instruction, if that is a `Goto` which could be taken back.
-    last_goto: Option<Label>,
+    /// Whether the last instruction leads to the next.
+    falls_through: bool,
+    /// The jumps to the labels that have been bound since the last instruction.
+    arriving: Jumps,
+    /// The patch of the last instruction, if that is a `Goto` which could be taken back.
+    last_goto: Option<u32>,
 
     /// The lowest free register.
     next: u16,
@@ -156,7 +159,8 @@ impl<'u, 'a> Generator<'u, 'a> {
             slots: 0,
             positions: PositionsBuilder::default(),
             origin: Some(Origin { position: info.span.start, subject: None }),
-            reachable: true,
+            falls_through: true,
+            arriving: Jumps::NONE,
             last_goto: None,
             next: Register::FIRST_PARAMETER.0,
             frame_size: Register::FIRST_PARAMETER.0,

@@ -17,7 +17,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a Stmt<'a>) {
-        if !self.reachable || !self.may_descend() {
+        if !self.is_reachable() || !self.may_descend() {
             return;
         }
         let mark = self.next;

@@ -54,9 +54,9 @@ impl<'a> Generator<'_, 'a> {
         for run in runs().filter(|run| run.len() >= SMALLEST_TABLE) {
             let (first, last) = (run[0].0, run[run.len() - 1].0);
             self.skip(Switch { src, first, count: last.abs_diff(first) + 1, target: LATER }, |this| {
-                let (reachable, mut entries) = (this.reachable, run.iter().peekable());
+                let (is_reachable, mut entries) = (this.is_reachable(), run.iter().peekable());
                 for value in first..=last {
-                    this.reachable = reachable;
+                    this.falls_through = is_reachable;
                     let body = entries.next_if(|entry| entry.0 == value).map_or(default, |entry| entry.1);
                     this.jump(Goto { target: LATER }, body);
                 }
