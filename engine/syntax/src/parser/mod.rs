@@ -205,13 +205,13 @@ impl<'a> Parser<'a, '_> {
         self.error_about(name, start, "Identifier '%' has already been declared")
     }
 
-    /// An error at the current token. If that is no proper token, the more basic error is given.
+    /// An error at the current token, unless the lexer has one of its own there.
     #[cold]
     fn error_here(&mut self, message: &str) -> Stop {
-        if matches!(self.kind(), T::End | T::Invalid) {
-            self.unexpected()
-        } else {
-            self.error(self.token().span(), message)
+        match self.kind() {
+            T::Invalid => self.unexpected(),
+            T::End => self.stop(ErrorKind::UnexpectedEnd, self.token().span(), message.into()),
+            _ => self.error(self.token().span(), message),
         }
     }
 

@@ -81,11 +81,17 @@ fn run<'a>(
         poll: limits.poll,
     });
     let Shared { names, binder, error, mut summaries, replay, mut evals, .. } = shared;
+    // An error's span takes in whole characters.
+    let widen = |mut error: Error| {
+        let rest = lexer.source.iter().skip(error.span.end as usize);
+        error.span.end += rest.take(3).take_while(|&byte| byte & 0xC0 == 0x80).count() as u32;
+        error
+    };
     let (function, module) = match (root, error) {
         (Ok(root), None) => root,
-        (_, error) => return Err(error.expect("a rule that fails says why")),
+        (_, error) => return Err(widen(error.expect("a rule that fails says why"))),
     };
-    let scopes = binder.finish(&names, outer)?;
+    let scopes = binder.finish(&names, outer).map_err(widen)?;
     summaries.shrink_to_fit();
     let summaries = replay.map_or_else(|| Arc::new(summaries), |(summaries, _)| summaries);
     evals.sort_unstable_by_key(|&(position, _)| position);
@@ -171,12 +177,15 @@ impl<'a> Parser<'a, '_> {
 
     fn function_again(&mut self, summary: &Summary) -> Parse<&'a Function<'a>> {
         self.context.inherited = summary.inherited;
+        // Stands for the code around the function, in which an arrow function's parameters are first read.
+        self.open_scope(ScopeKind::Script);
         let FunctionInfo { span, kind, is_async, is_generator, .. } = summary.info;
         if kind == FunctionKind::Arrow {
-            let ExprKind::Function(arrow) = self.assignment(In::Allowed)?.kind else {
-                unreachable!("it was an arrow function before")
+            return match self.assignment(In::Allowed)?.kind {
+                ExprKind::Function(arrow) => Ok(arrow),
+                // An abort has hidden the arrow.
+                _ => Err(self.unexpected()),
             };
-            return Ok(arrow);
         }
         let name = self.at(T::Identifier).then(|| (self.take_name(), summary.own_name));
         self.function(Header {
