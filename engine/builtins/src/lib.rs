@@ -10,6 +10,9 @@
 // Control abstractions.
 
 // Text.
+mod regexp;
+mod string;
+mod uri;
 
 // Numbers, dates and structured data.
 
@@ -30,6 +33,12 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         // Control abstractions.
 
         // Text.
+        String => &string::CONSTRUCTOR,
+        StringPrototype => &string::PROTOTYPE,
+        StringIteratorPrototype => &string::ITERATOR_PROTOTYPE,
+        RegExp => &regexp::CONSTRUCTOR,
+        RegExpPrototype => &regexp::PROTOTYPE,
+        RegExpStringIteratorPrototype => &regexp::ITERATOR_PROTOTYPE,
 
         // Numbers, dates and structured data.
 

@@ -30,6 +30,17 @@ impl Flags {
         (!(flags.has(Flags::UNICODE) && flags.has(Flags::UNICODE_SETS))).then_some(flags)
     }
 
+    #[inline]
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// Takes back what [`Flags::bits`] gave.
+    #[inline]
+    pub const fn from_bits(bits: u8) -> Flags {
+        Flags(bits)
+    }
+
     pub(crate) fn from_letter(letter: u32) -> Option<Flags> {
         LETTERS.iter().position(|&known| u32::from(known) == letter).map(|bit| Flags(1 << bit))
     }

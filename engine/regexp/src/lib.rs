@@ -46,7 +46,7 @@ pub use case::{FOLDED_INTO_ASCII, Folding};
 pub use char_set::{CharRange, LINE_TERMINATORS, WORD_CHARACTERS};
 pub use error::{Error, Problem};
 pub use flags::Flags;
-pub use limits::Limits;
+pub use limits::{Limits, MAX_PATTERN_LENGTH};
 pub use program::Program;
 pub use search::{Host, Scratch, Stopped};
 pub use subject::Unit;
@@ -58,7 +58,12 @@ use parser::Purpose;
 pub fn check(pattern: &[u16], flags: &str, stack_limit: usize) -> Result<(), Error> {
     let flags =
         Flags::parse(flags.encode_utf16()).ok_or_else(|| Error::new(Problem::InvalidFlags, &[], Flags::default()))?;
-    let mut budget = Budget::new(Limits { stack_limit, ..Limits::default() });
+    check_pattern(pattern, flags, Limits { stack_limit, ..Limits::default() })
+}
+
+/// Like [`check`], for flags that are already parsed.
+pub fn check_pattern(pattern: &[u16], flags: Flags, limits: Limits) -> Result<(), Error> {
+    let mut budget = Budget::new(limits);
     parser::parse(pattern, flags, Purpose::Check, &mut budget)
         .map(drop)
         .map_err(|problem| Error::new(problem, pattern, flags))

@@ -5,6 +5,9 @@ use crate::Problem;
 /// The working memory that one pattern may need, whatever the caller allows.
 const MAX_BYTES: usize = 32 << 20;
 
+/// In code units.
+pub const MAX_PATTERN_LENGTH: usize = 1 << 21;
+
 /// What compiling one pattern may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

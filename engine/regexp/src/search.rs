@@ -30,8 +30,9 @@ pub struct Stopped;
 pub struct Scratch {
     pub(crate) registers: Vec<u32>,
     pub(crate) stack: Vec<Entry>,
-    /// Steps taken since the last poll. It outlasts a search, so that many short searches poll too.
-    pub(crate) steps: usize,
+    /// These outlast a search, so that many short searches poll too.
+    steps: usize,
+    next_poll: usize,
 }
 
 impl Scratch {
@@ -41,7 +42,18 @@ impl Scratch {
         &self.registers
     }
 
-    /// The sum of what [`Host::grow`] has allowed.
+    /// The steps that all searches have taken.
+    #[inline]
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    pub fn free_stack(&mut self) {
+        self.stack = Vec::new();
+    }
+
+    /// The sum of what [`Host::grow`] has allowed, less what was freed.
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.registers[..]) + size_of_val(&self.stack[..])
     }
@@ -49,10 +61,10 @@ impl Scratch {
     #[inline]
     pub(crate) fn spend(&mut self, steps: usize, host: &mut dyn Host) -> Result<(), Stopped> {
         self.steps += steps;
-        if self.steps < POLL_INTERVAL {
-            return Ok(());
-        }
-        self.steps = 0;
+        if self.steps < self.next_poll {
+ return Ok(());
+}
+self.next_poll = self.steps + POLL_INTERVAL;
         host.poll()
     }
 

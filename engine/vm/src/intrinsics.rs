@@ -174,6 +174,9 @@ pub enum CommonShape {
     AsyncGeneratorFunction,
     /// `{ value, done }`
     IteratorResult,
+    RegExp,
+    /// An array with `index`, `input` and `groups` inline.
+    MatchResult,
     /// `length`, `callee` and `Symbol.iterator`, of a sloppy and a strict function.
     SloppyArguments,
     MappedArguments,
@@ -319,6 +322,10 @@ impl Vm {
                 &PLAIN,
                 vec![(key!("value"), Attributes::DEFAULT), (key!("done"), Attributes::DEFAULT)],
             ),
+            CommonShape::RegExp => (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)]),
+            CommonShape::MatchResult => {
+                (ArrayPrototype, &ARRAY, [key!("index"), key!("input"), key!("groups")].map(|key| (key, Attributes::DEFAULT)).into())
+            }
             CommonShape::SloppyArguments => {
                 (ObjectPrototype, &crate::arguments::ARGUMENTS, arguments(Attributes::HIDDEN))
             }
@@ -334,6 +341,7 @@ impl Vm {
         let flags = if class.kind >= crate::Kind::FIRST_CALLABLE { ShapeFlags::FRESH } else { ShapeFlags::empty() };
         let root = Shape::root(self, Some(prototype), class, capacity, flags);
         let shape = fields.into_iter().fold(root, |shape, (key, attributes)| shape.with(self, key, attributes));
+        crate::regexp::record_fields(self, which, shape);
         self.roots.shapes[which as usize] = Some(shape.into());
         shape
     }

@@ -25,6 +25,7 @@ mod list;
 pub mod number;
 pub mod object;
 pub mod operators;
+pub mod regexp;
 pub mod roots;
 mod scope;
 pub mod shape;

@@ -65,6 +65,11 @@ roots! {
     /// The megamorphic caches, which each full collection empties.
     megamorphic: [Option<Value>; 2] = [None; _],
 
+    /// The patterns that were lately made from strings.
+    patterns: Option<Value> = None,
+    /// The pattern and subject of the latest match, and `RegExp.input`.
+    last_match: [Option<Value>; 3] = [None; _],
+
     /// An object with a unique shape, whose properties are the scripts' top-level `let`, `const` and classes.
     global_lexicals: Option<Value> = None,
 }
@@ -138,6 +143,7 @@ impl Vm {
 
     /// Empties the inline caches, so that they keep nothing alive.
     pub fn forget_caches(&mut self) {
+        self.roots.patterns = None;
         self.roots.megamorphic = [None; _];
     }
 }

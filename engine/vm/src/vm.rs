@@ -52,6 +52,8 @@ pub struct Vm {
     /// The footprint at which the memory limit is next judged.
     pub(crate) memory_alarm: usize,
     pub(crate) remote: Option<Remote>,
+    /// Taken out while a pattern is being searched for.
+    pub(crate) searches: Option<Box<crate::regexp::Searches>>,
     extensions: Vec<Box<dyn Any + Send>>,
 }
 
@@ -82,6 +84,7 @@ impl Vm {
             memory_limit: usize::MAX,
             memory_alarm: usize::MAX,
             remote: None,
+            searches: None,
             extensions: Vec::new(),
         })
     }

@@ -119,7 +119,7 @@ bitflags::bitflags! {
         const NO_ELEMENTS = 4;
         /// `then` and `constructor` of `Promise.prototype`; `Promise.resolve` and its species.
         const PROMISE = 8;
-        /// All of `RegExp.prototype`, and the species of `RegExp`.
+        /// What the standard methods read from `RegExp.prototype`, and the species of `RegExp`.
         const REGEXP = 16;
     }
 }
@@ -146,7 +146,7 @@ impl Protector {
             Array => when(is(&[key!("@@species")]), Protector::ARRAY_SPECIES),
             PromisePrototype => when(is(&[key!("then"), key!("constructor")]), Protector::PROMISE),
             Promise => when(is(&[key!("resolve"), key!("@@species")]), Protector::PROMISE),
-            RegExpPrototype => Protector::REGEXP,
+            RegExpPrototype => when(is(&crate::regexp::consulted_keys()), Protector::REGEXP),
             RegExp => when(is(&[key!("@@species")]), Protector::REGEXP),
             _ => Protector::empty(),
         }

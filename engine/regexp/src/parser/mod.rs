@@ -22,6 +22,9 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) fn parse(pattern: &[u16], flags: Flags, purpose: Purpose, budget: &mut Budget) -> Parsed<Tree> {
+    if pattern.len() > crate::MAX_PATTERN_LENGTH {
+        return Err(Problem::TooLarge);
+    }
     let (total_groups, has_names) = group::survey(pattern, flags);
     let mut parser = Parser {
         pattern,

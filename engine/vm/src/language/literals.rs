@@ -1,6 +1,7 @@
 //! What object literals, object patterns, regular-expression literals and tagged templates need.
 
 use super::constant_of;
+use crate::regexp::{Flags, Pattern, RegExp};
 use crate::{Array, Attributes, CellType, Completion, JsString, List, Object, Result, Value, Vm, key};
 use windlass_bytecode::{Constant, Text};
 
@@ -26,12 +27,16 @@ pub(super) fn copy_rest(vm: &mut Vm, source: Value, taken: Value) -> Completion 
 }
 
 pub(super) fn new_regexp(vm: &mut Vm, function: Value, constant: Value) -> Completion {
-    let (Constant::RegExp { literal, slot: _ }, _feedback) = constant_of(vm, function, constant)? else {
+    let (Constant::RegExp { literal, slot }, feedback) = constant_of(vm, function, constant)? else {
         unreachable!("the constant is a regular expression")
     };
-    let arguments = [JsString::from_text(vm, &literal.0)?.into(), JsString::from_text(vm, &literal.1)?.into()];
-    let constructor = vm.intrinsic(crate::Intrinsic::RegExp);
-    constructor.construct(vm, constructor, &arguments).map(Value::from)
+    if feedback.get(*slot).is_none() {
+        let source = JsString::from_text(vm, &literal.0)?;
+        let flags = Flags::parse(crate::Units::from(&literal.1).iter()).unwrap_or_default();
+        let pattern = Pattern::unchecked(vm, source, flags);
+        feedback.set(vm, *slot, pattern);
+    }
+    Ok(RegExp::new(vm, feedback.load(*slot).expect("the slot is filled")).into())
 }
 
 pub(super) fn get_template_object(vm: &mut Vm, function: Value, constant: Value) -> Completion {

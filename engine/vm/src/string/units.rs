@@ -56,6 +56,13 @@ impl<'a> Units<'a> {
         with_units!(self, units => units[range].into())
     }
 
+    /// The memory of the units.
+    #[inline]
+    pub fn bytes(self) -> &'a [u8] {
+        // SAFETY: integers have no padding, and a byte needs no alignment.
+        with_units!(self, units => unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), size_of_val(units)) })
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }

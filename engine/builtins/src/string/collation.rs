@@ -1,0 +1,112 @@
+//! `localeCompare`, in the order of the Unicode Collation Algorithm. It takes a locale, and the options `numeric` and
+//! `sensitivity`.
+
+use super::{receiver, widened};
+use icu_collator::options::{CaseLevel, CollatorOptions, Strength};
+use icu_collator::preferences::CollationNumericOrdering;
+use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
+use icu_locale_core::Locale;
+use std::cmp::Ordering;
+use windlass_vm::{Args, Charge, Completion, Result, Units, Value, Vm, key};
+
+/// ICU cannot be interrupted, so it is given only this many units from where two strings first differ.
+const MAX_COLLATED: usize = 1 << 18;
+/// It may hold an eight-byte element for each unit of both strings.
+const BYTES_PER_UNIT: usize = 8;
+const LONGEST_LOCALE: usize = 256;
+
+/// The root order of the ASCII characters that are not ignored. A capital letter ranks with its small one.
+const ASCII_ORDER: &[u8] = b"\t\n\x0B\x0C\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// Each character's place in [`ASCII_ORDER`] from one on, or zero.
+static RANKS: [u8; 128] = {
+    let (mut ranks, mut index) = ([0; 128], 0);
+    while index < ASCII_ORDER.len() {
+        ranks[ASCII_ORDER[index] as usize] = index as u8 + 1;
+        ranks[ASCII_ORDER[index].to_ascii_uppercase() as usize] = index as u8 + 1;
+        index += 1;
+    }
+    ranks
+};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Settings {
+    preferences: CollatorPreferences,
+    strength: Option<Strength>,
+    case_level: Option<CaseLevel>,
+}
+
+/// A sort asks for the same collator again and again.
+#[derive(Default)]
+struct LastCollator(Option<(Settings, CollatorBorrowed<'static>)>);
+
+pub fn locale_compare(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (left, right) = (receiver(vm, this, "localeCompare")?, args.get(0).to_string(vm)?);
+    let settings = settings(vm, args.get(1), args.get(2))?;
+    let (left, right) = (left.units(vm)?, right.units(vm)?);
+    let quick = if settings == Settings::default() { compare_ascii(vm, left, right)? } else { None };
+    Ok((quick.map_or_else(|| collate(vm, settings, left, right), Ok)? as i32).into())
+}
+
+/// Gives the root order, if ASCII characters decide it.
+fn compare_ascii(vm: &mut Vm, left: Units, right: Units) -> Result<Option<Ordering>> {
+    let rank = |unit: u16| RANKS.get(usize::from(unit)).copied().filter(|&rank| rank != 0);
+    let mut by_case = Ordering::Equal;
+    for index in 0..left.len().max(right.len()) {
+        let (a, b) = (left.get(index), right.get(index));
+        let (Some(a_rank), Some(b_rank)) = (a.map_or(Some(0), rank), b.map_or(Some(0), rank)) else { return Ok(None) };
+        if a_rank != b_rank {
+            return Ok(Some(a_rank.cmp(&b_rank)));
+        }
+        by_case = by_case.then(b.cmp(&a));
+        vm.poll()?;
+    }
+    Ok(Some(by_case))
+}
+
+fn collate(vm: &mut Vm, settings: Settings, left: Units, right: Units) -> Result<Ordering> {
+    let mut start = 0;
+    if left.len().max(right.len()) > MAX_COLLATED {
+        while left.get(start).is_some() && left.get(start) == right.get(start) {
+            start += 1;
+            vm.poll()?;
+        }
+        start = start.saturating_sub(MAX_COLLATED / 2);
+    }
+    let [left, right] = [left, right].map(|units| units.slice(start..units.len().min(start + MAX_COLLATED)));
+    let (left, right) = (widened(vm, left)?, widened(vm, right)?);
+    let _elements = Charge::new(vm, BYTES_PER_UNIT * (left.len() + right.len()))?;
+    let last = &mut vm.extension::<LastCollator>().0;
+    last.take_if(|last| last.0 != settings);
+    let (_, collator) = last.get_or_insert_with(|| {
+        let mut options = CollatorOptions::default();
+        (options.strength, options.case_level) = (settings.strength, settings.case_level);
+        (settings, Collator::try_new(settings.preferences, options).expect("any locale falls back to the compiled root"))
+    });
+    Ok(collator.compare_utf16(left, right))
+}
+
+fn settings(vm: &mut Vm, locales: Value, options: Value) -> Result<Settings> {
+    let mut settings = Settings::default();
+    let locale = locales.as_object().map_or(Ok(locales), |list| list.get(vm, 0u32))?;
+    if let Some(tag) = locale.as_string() {
+        let tag = tag.units(vm)?;
+        let locale = (tag.len() <= LONGEST_LOCALE).then(|| Locale::try_from_str(&tag.to_string()).ok()).flatten();
+        settings.preferences = locale.ok_or_else(|| vm.range_error("Incorrect locale information provided"))?.into();
+    }
+    let Some(options) = options.as_object() else { return Ok(settings) };
+    if let Some(numeric) = options.get(vm, key!("numeric"))?.defined() {
+        let ordering = if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
+        settings.preferences.numeric_ordering = Some(ordering);
+    }
+    if let Some(sensitivity) = options.get(vm, key!("sensitivity"))?.defined() {
+        (settings.strength, settings.case_level) = match sensitivity.to_string(vm)?.units(vm)? {
+            name if name == "base" => (Some(Strength::Primary), None),
+            name if name == "accent" => (Some(Strength::Secondary), None),
+            name if name == "case" => (Some(Strength::Primary), Some(CaseLevel::On)),
+            name if name == "variant" => (None, None),
+            _ => return Err(vm.range_error("The sensitivity should be one of base, accent, case, variant.")),
+        };
+    }
+    Ok(settings)
+}

@@ -1,0 +1,131 @@
+//! Finding one string in another, in time linear in both. UTF-16 is searched as bytes, at even offsets.
+
+use super::{STRIDE, clamped, receiver, widened};
+use crate::regexp::is_regexp;
+use memchr::memmem;
+use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
+
+/// How often the first byte of a needle may mislead before a full searcher is worth setting up.
+const FALSE_STARTS: usize = 4;
+/// Below this many units a plain loop beats setting up any search.
+const SHORT: usize = 16;
+
+/// A string to look for in one haystack.
+pub struct Search<'a> {
+    haystack: &'a [u8],
+    /// In the width of the haystack, or `None` if it has units that the haystack cannot hold.
+    needle: Option<&'a [u8]>,
+    /// The logarithm of the size of a unit.
+    shift: u8,
+}
+
+impl<'a> Search<'a> {
+    #[inline]
+    pub fn new(vm: &mut Vm, haystack: JsString, needle: JsString) -> Result<Search<'a>> {
+        let (haystack, needle) = (haystack.units(vm)?, needle.units(vm)?);
+        let needle = match (haystack, needle) {
+            (Units::Utf16(_), _) => Some(widened(vm, needle)?.into()),
+            (_, Units::Latin1(_)) => Some(needle),
+            _ if needle.fits_latin1() => Some(JsString::from_units(vm, needle)?.units(vm)?),
+            _ => None,
+        };
+        Ok(Search { haystack: haystack.bytes(), needle: needle.map(Units::bytes), shift: matches!(haystack, Units::Utf16(_)).into() })
+    }
+
+    fn is_aligned(&self, offset: usize) -> bool {
+        offset & usize::from(self.shift) == 0
+    }
+
+    /// The first occurrence at or after `from`.
+    #[inline]
+    pub fn find(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
+        let (Some(needle), mut at) = (self.needle, from << self.shift) else { return Ok(None) };
+        while at + needle.len() <= self.haystack.len() {
+            let end = self.haystack.len().min(at + STRIDE + 2 * needle.len());
+            match find_bytes(&self.haystack[at..end], needle) {
+                Some(found) if self.is_aligned(at + found) => return Ok(Some((at + found) >> self.shift)),
+                Some(found) => at += found + 1,
+                None => at = end - needle.len() + 1,
+            }
+            vm.poll()?;
+        }
+        Ok(None)
+    }
+
+    /// The last occurrence at or before `from`.
+    fn find_last(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
+        let Some(needle) = self.needle else { return Ok(None) };
+        let mut end = self.haystack.len().min((from << self.shift) + needle.len());
+        while end >= needle.len() {
+            let start = end.saturating_sub(STRIDE + 2 * needle.len());
+            match memmem::rfind(&self.haystack[start..end], needle) {
+                Some(found) if self.is_aligned(start + found) => return Ok(Some((start + found) >> self.shift)),
+                found => end = start + found.unwrap_or(0) + needle.len() - 1,
+            }
+            vm.poll()?;
+        }
+        Ok(None)
+    }
+}
+
+#[inline]
+fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let [first, rest @ ..] = needle else { return Some(0) };
+    let starts = &haystack[..haystack.len() - rest.len()];
+    let mut at = 0;
+    for _ in 0..FALSE_STARTS {
+        let ahead = &starts[at..];
+        at += if ahead.len() < SHORT { ahead.iter().position(|byte| byte == first) } else { memchr::memchr(*first, ahead) }?;
+        if rest.is_empty() || haystack[at + 1..].starts_with(rest) {
+            return Some(at);
+        }
+        at += 1;
+    }
+    memmem::find(&haystack[at..], needle).map(|found| at + found)
+}
+
+fn index_value(index: Option<usize>) -> Value {
+    index.map_or(Value::from(-1), Value::from)
+}
+
+pub fn index_of(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (string, needle) = (receiver(vm, this, "indexOf")?, args.get(0).to_string(vm)?);
+    let from = clamped(vm, args.get(1), string.len(), 0)?;
+    Search::new(vm, string, needle)?.find(vm, from).map(index_value)
+}
+
+pub fn last_index_of(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (string, needle) = (receiver(vm, this, "lastIndexOf")?, args.get(0).to_string(vm)?);
+    let from = args.get(1).to_number(vm)?;
+    let from = if from.is_nan() { string.len() } else { string.len().min(from as usize) };
+    Search::new(vm, string, needle)?.find_last(vm, from).map(index_value)
+}
+
+/// The receiver and the first argument of a method that refuses regular expressions.
+#[inline]
+fn operands(vm: &mut Vm, this: Value, args: Args, method: &str) -> Result<(JsString, JsString)> {
+    let string = receiver(vm, this, method)?;
+    if args.get(0).is_object() && is_regexp(vm, args.get(0))? {
+        return Err(vm.type_error(format_args!("First argument to String.prototype.{method} must not be a regular expression")));
+    }
+    Ok((string, args.get(0).to_string(vm)?))
+}
+
+pub fn includes(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (string, needle) = operands(vm, this, args, "includes")?;
+    let from = clamped(vm, args.get(1), string.len(), 0)?;
+    Ok(Search::new(vm, string, needle)?.find(vm, from)?.is_some().into())
+}
+
+pub fn starts_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (string, prefix) = operands(vm, this, args, "startsWith")?;
+    let start = clamped(vm, args.get(1), string.len(), 0)?;
+    let end = start + prefix.len();
+    Ok((end <= string.len() && string.units(vm)?.slice(start..end) == prefix.units(vm)?).into())
+}
+
+pub fn ends_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
+    let (string, suffix) = operands(vm, this, args, "endsWith")?;
+    let end = clamped(vm, args.get(1), string.len(), string.len())?;
+    Ok((suffix.len() <= end && string.units(vm)?.slice(end - suffix.len()..end) == suffix.units(vm)?).into())
+}
