@@ -57,7 +57,8 @@ fn push_escaped(vm: &mut Vm, out: &mut StringBuilder, byte: u8) -> Result<()> {
 
 /// The value of the `digits` hexadecimal digits at `index`.
 fn hex_value(units: Units, index: usize, digits: usize) -> Option<u16> {
-    (index..index + digits).try_fold(0, |value, at| Some(value << 4 | char::from_u32(units.get(at)?.into())?.to_digit(16)? as u16))
+    (index..index + digits)
+        .try_fold(0, |value, at| Some(value << 4 | char::from_u32(units.get(at)?.into())?.to_digit(16)? as u16))
 }
 
 /// Escaping changes the length, so a result of the same length is the original.
@@ -93,7 +94,11 @@ pub fn escape(vm: &mut Vm, _: Value, args: Args) -> Completion {
 }
 
 /// Copies a string. At each `%`, `read` may give a code point and the number of units that it replaces.
-fn replace_escapes(vm: &mut Vm, value: Value, read: impl Fn(&mut Vm, Units) -> Result<Option<(u32, usize)>>) -> Completion {
+fn replace_escapes(
+    vm: &mut Vm,
+    value: Value,
+    read: impl Fn(&mut Vm, Units) -> Result<Option<(u32, usize)>>,
+) -> Completion {
     let (string, mut out) = (value.to_string(vm)?, StringBuilder::new());
     let mut rest = string.units(vm)?;
     while let Some(unit) = rest.get(0) {
@@ -115,7 +120,9 @@ fn decode(vm: &mut Vm, value: Value, kept: Ascii) -> Completion {
 
 /// The character whose UTF-8 bytes are escaped at the start of `text`.
 fn escaped_character(text: Units) -> Option<char> {
-    let byte = |index: usize| hex_value(text, 3 * index + 1, 2).filter(|_| text.at(3 * index) == PERCENT).map(|value| value as u8);
+    let byte = |index: usize| {
+        hex_value(text, 3 * index + 1, 2).filter(|_| text.at(3 * index) == PERCENT).map(|value| value as u8)
+    };
     let mut buffer = [0; 4];
     let bytes = buffer.get_mut(..byte(0)?.leading_ones().max(1) as usize)?;
     for (index, slot) in bytes.iter_mut().enumerate() {

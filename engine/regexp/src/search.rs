@@ -62,9 +62,9 @@ impl Scratch {
     pub(crate) fn spend(&mut self, steps: usize, host: &mut dyn Host) -> Result<(), Stopped> {
         self.steps += steps;
         if self.steps < self.next_poll {
- return Ok(());
-}
-self.next_poll = self.steps + POLL_INTERVAL;
+            return Ok(());
+        }
+        self.next_poll = self.steps + POLL_INTERVAL;
         host.poll()
     }
 

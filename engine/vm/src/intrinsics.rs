@@ -322,10 +322,14 @@ impl Vm {
                 &PLAIN,
                 vec![(key!("value"), Attributes::DEFAULT), (key!("done"), Attributes::DEFAULT)],
             ),
-            CommonShape::RegExp => (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)]),
-            CommonShape::MatchResult => {
-                (ArrayPrototype, &ARRAY, [key!("index"), key!("input"), key!("groups")].map(|key| (key, Attributes::DEFAULT)).into())
+            CommonShape::RegExp => {
+                (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)])
             }
+            CommonShape::MatchResult => (
+                ArrayPrototype,
+                &ARRAY,
+                [key!("index"), key!("input"), key!("groups")].map(|key| (key, Attributes::DEFAULT)).into(),
+            ),
             CommonShape::SloppyArguments => {
                 (ObjectPrototype, &crate::arguments::ARGUMENTS, arguments(Attributes::HIDDEN))
             }

@@ -15,7 +15,11 @@ pub fn escape(vm: &mut Vm, _: Value, args: Args) -> Completion {
             Some(byte) if b"^$\\.*+?()[]{}|/".contains(&byte) => out.push_units(vm, &[b'\\', byte][..])?,
             Some(byte @ 9..=13) => out.push_units(vm, &[b'\\', b"tnvfr"[usize::from(byte - 9)]][..])?,
             // A leading letter or digit could continue an escape that stands before it.
-            Some(byte) if invisible || b",-=<>#&!%:;@~'`\"".contains(&byte) || out.is_empty() && byte.is_ascii_alphanumeric() => {
+            Some(byte)
+                if invisible
+                    || b",-=<>#&!%:;@~'`\"".contains(&byte)
+                    || out.is_empty() && byte.is_ascii_alphanumeric() =>
+            {
                 out.push_str(vm, &format!("\\x{byte:02x}"))?;
             }
             None if invisible => out.push_str(vm, &format!("\\u{c:04x}"))?,

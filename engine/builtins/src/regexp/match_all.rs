@@ -18,7 +18,9 @@ pub(crate) static ITERATOR_PROTOTYPE: Spec =
 pub fn match_all(vm: &mut Vm, this: Value, args: &[Value]) -> Completion {
     let (object, subject) = operands(vm, this, args, "@@matchAll")?;
     let (matcher, global, unicode) = match RegExp::untouched(vm, this).map(RegExp::pattern) {
-        Some(pattern) => (RegExp::new(vm, pattern).object(), pattern.flags().has(Flags::GLOBAL), pattern.flags().is_unicode()),
+        Some(pattern) => {
+            (RegExp::new(vm, pattern).object(), pattern.flags().has(Flags::GLOBAL), pattern.flags().is_unicode())
+        }
         None => {
             let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
             let mode = Mode::of(vm, object)?;
@@ -33,7 +35,9 @@ pub fn match_all(vm: &mut Vm, this: Value, args: &[Value]) -> Completion {
 
 fn step(vm: &mut Vm, this: Value) -> Result<Option<Value>> {
     let iterator = this.receiver(vm, &ITERATOR, "%RegExpStringIterator%.prototype.next")?;
-    let (Some(matcher), Some(subject)) = (iterator.internal(MATCHER).as_object(), iterator.internal(SUBJECT).as_string()) else {
+    let (Some(matcher), Some(subject)) =
+        (iterator.internal(MATCHER).as_object(), iterator.internal(SUBJECT).as_string())
+    else {
         return Ok(None);
     };
     let result = regexp_exec(vm, matcher, subject)?;

@@ -44,11 +44,21 @@ pub(super) fn regexp_exec(vm: &mut Vm, object: Object, subject: JsString) -> Res
         Some(exec) => exec.call(vm, object.into(), &[subject.into()])?,
         None => this_regexp(vm, object.into())?.exec(vm, subject)?,
     };
-    if result.is_object() || result.is_null() { Ok(result.as_object()) } else { Err(vm.not_a("an object or null", result)) }
+    if result.is_object() || result.is_null() {
+        Ok(result.as_object())
+    } else {
+        Err(vm.not_a("an object or null", result))
+    }
 }
 
 /// Gives the text of a result. If that is empty, moves `lastIndex` on so that the next search makes progress.
-pub(super) fn step_past(vm: &mut Vm, object: Object, result: Object, subject: JsString, unicode: bool) -> Result<JsString> {
+pub(super) fn step_past(
+    vm: &mut Vm,
+    object: Object,
+    result: Object,
+    subject: JsString,
+    unicode: bool,
+) -> Result<JsString> {
     let text = result.get(vm, 0u32)?.to_string(vm)?;
     if text.is_empty() {
         let index = object.get(vm, key!("lastIndex"))?.to_length(vm)? as usize;
@@ -60,11 +70,20 @@ pub(super) fn step_past(vm: &mut Vm, object: Object, result: Object, subject: Js
 
 /// Visits every match of an untouched global regular expression.
 #[inline]
-fn each_match(vm: &mut Vm, regexp: RegExp, subject: JsString, mut visit: impl FnMut(&mut Vm, Range<usize>) -> Result<()>) -> Result<()> {
+fn each_match(
+    vm: &mut Vm,
+    regexp: RegExp,
+    subject: JsString,
+    mut visit: impl FnMut(&mut Vm, Range<usize>) -> Result<()>,
+) -> Result<()> {
     regexp.set_last_index(vm, 0)?;
     let (pattern, mut from) = (regexp.pattern(), 0);
     while let Some(range) = pattern.search(vm, subject, from)? {
-        from = if range.is_empty() { advance_index(subject.units(vm)?, range.end, pattern.flags().is_unicode()) } else { range.end };
+        from = if range.is_empty() {
+            advance_index(subject.units(vm)?, range.end, pattern.flags().is_unicode())
+        } else {
+            range.end
+        };
         visit(vm, range)?;
         vm.poll()?;
     }
@@ -96,7 +115,9 @@ pub fn match_(vm: &mut Vm, this: Value, args: &[Value]) -> Completion {
         if !regexp.pattern().flags().has(Flags::GLOBAL) {
             return regexp.exec(vm, subject);
         }
-        each_match(vm, regexp, subject, |vm, range| subject.substring(vm, range).and_then(|text| texts.push(vm, text)))?;
+        each_match(vm, regexp, subject, |vm, range| {
+            subject.substring(vm, range).and_then(|text| texts.push(vm, text))
+        })?;
     } else {
         let mode = Mode::of(vm, object)?;
         if !mode.global {
@@ -181,7 +202,8 @@ pub fn split(vm: &mut Vm, this: Value, args: &[Value]) -> Completion {
     let (object, subject) = operands(vm, this, args, "@@split")?;
     let limit = argument(args, 1);
     let pattern = RegExp::untouched(vm, this).map(RegExp::pattern);
-    let (splitter, unicode) = match pattern.filter(|pattern| !pattern.flags().has(Flags::STICKY) && !limit.is_object()) {
+    let (splitter, unicode) = match pattern.filter(|pattern| !pattern.flags().has(Flags::STICKY) && !limit.is_object())
+    {
         Some(pattern) => (Splitter::Pattern(pattern), pattern.flags().is_unicode()),
         None => {
             let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
@@ -249,7 +271,14 @@ impl Splitter {
     }
 
     #[inline]
-    fn push_groups(self, vm: &mut Vm, subject: JsString, result: Option<Object>, parts: &mut List, limit: usize) -> Result<()> {
+    fn push_groups(
+        self,
+        vm: &mut Vm,
+        subject: JsString,
+        result: Option<Object>,
+        parts: &mut List,
+        limit: usize,
+    ) -> Result<()> {
         let count = match (self, result) {
             (Splitter::Pattern(pattern), _) => pattern.group_count(vm)?,
             (_, Some(result)) if parts.len() < limit => result.length_of_array_like(vm)? as usize,

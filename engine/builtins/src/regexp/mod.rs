@@ -9,7 +9,9 @@ pub(crate) mod methods;
 pub(crate) use match_all::ITERATOR_PROTOTYPE;
 
 use windlass_vm::regexp::{Flags, Pattern, RegExp};
-use windlass_vm::{Args, Completion, Intrinsic, JsString, Member, Native, Object, Result, Spec, StringBuilder, Value, Vm, key};
+use windlass_vm::{
+    Args, Completion, Intrinsic, JsString, Member, Native, Object, Result, Spec, StringBuilder, Value, Vm, key,
+};
 
 pub(crate) static CONSTRUCTOR: Spec = Spec::function(
     Native::new("RegExp", 2, call).constructor(construct),
@@ -112,7 +114,9 @@ fn allocate(vm: &mut Vm, new_target: Object, args: Args, is_regexp: bool) -> Com
         source = source.get(vm, key!("source"))?;
         flags = flags.defined().map_or_else(|| args.get(0).get(vm, key!("flags")), Ok)?;
     }
-    let prototype = (new_target != args.callee).then(|| new_target.prototype_for_new(vm, Intrinsic::RegExpPrototype)).transpose()?;
+    let prototype = (new_target != args.callee)
+        .then(|| new_target.prototype_for_new(vm, Intrinsic::RegExpPrototype))
+        .transpose()?;
     let pattern = original.filter(|_| flags.is_undefined()).map_or_else(|| parse(vm, source, flags), Ok)?;
     Ok(match prototype {
         Some(prototype) => RegExp::with_prototype(vm, pattern, prototype)?.into(),

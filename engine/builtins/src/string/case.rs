@@ -16,7 +16,9 @@ pub fn to_lower(vm: &mut Vm, this: Value, method: &str) -> Completion {
 
 pub fn to_upper(vm: &mut Vm, this: Value, method: &str) -> Completion {
     let string = receiver(vm, this, method)?;
-    convert(vm, string, u8::to_ascii_uppercase, |vm, out, c, _| c.to_uppercase().try_for_each(|c| out.push_code_point(vm, c.into())))
+    convert(vm, string, u8::to_ascii_uppercase, |vm, out, c, _| {
+        c.to_uppercase().try_for_each(|c| out.push_code_point(vm, c.into()))
+    })
 }
 
 /// Maps ASCII by `ascii`, and has `other` append the mapping of any other character, given its index.

@@ -81,7 +81,10 @@ fn collate(vm: &mut Vm, settings: Settings, left: Units, right: Units) -> Result
     let (_, collator) = last.get_or_insert_with(|| {
         let mut options = CollatorOptions::default();
         (options.strength, options.case_level) = (settings.strength, settings.case_level);
-        (settings, Collator::try_new(settings.preferences, options).expect("any locale falls back to the compiled root"))
+        (
+            settings,
+            Collator::try_new(settings.preferences, options).expect("any locale falls back to the compiled root"),
+        )
     });
     Ok(collator.compare_utf16(left, right))
 }
@@ -96,7 +99,8 @@ fn settings(vm: &mut Vm, locales: Value, options: Value) -> Result<Settings> {
     }
     let Some(options) = options.as_object() else { return Ok(settings) };
     if let Some(numeric) = options.get(vm, key!("numeric"))?.defined() {
-        let ordering = if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
+        let ordering =
+            if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
         settings.preferences.numeric_ordering = Some(ordering);
     }
     if let Some(sensitivity) = options.get(vm, key!("sensitivity"))?.defined() {

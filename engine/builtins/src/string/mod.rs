@@ -15,7 +15,8 @@ pub(crate) use patterns::split_limit;
 
 use windlass_vm::object::wrapper::STRING;
 use windlass_vm::{
-    Args, Completion, Intrinsic, JsString, Member, Native, Object, Result, Shell, Spec, StringBuilder, Units, Value, Vm, key,
+    Args, Completion, Intrinsic, JsString, Member, Native, Object, Result, Shell, Spec, StringBuilder, Units, Value,
+    Vm, key,
 };
 
 pub(crate) static CONSTRUCTOR: Spec = Spec::function(
@@ -151,7 +152,9 @@ fn widened<'a>(vm: &mut Vm, units: Units<'a>) -> Result<&'a [u16]> {
     match units {
         Units::Utf16(wide) => Ok(wide),
         Units::Latin1(narrow) => {
-            let copy = JsString::fill_utf16(vm, narrow.len(), |wide| wide.iter_mut().zip(narrow).for_each(|(to, &unit)| *to = unit.into()))?;
+            let copy = JsString::fill_utf16(vm, narrow.len(), |wide| {
+                wide.iter_mut().zip(narrow).for_each(|(to, &unit)| *to = unit.into())
+            })?;
             copy.units(vm).and_then(|wide| widened(vm, wide))
         }
     }
@@ -176,7 +179,8 @@ fn position(vm: &mut Vm, units: Units, test: impl Fn(u16) -> bool) -> Result<Opt
 fn call(vm: &mut Vm, _: Value, args: Args) -> Completion {
     let Some(&value) = args.values.first() else { return Ok(JsString::empty().into()) };
     let Some(symbol) = value.as_symbol() else { return Ok(value.to_string(vm)?.into()) };
-    let parts = [JsString::new(vm, "Symbol(")?, symbol.description().unwrap_or(JsString::empty()), JsString::new(vm, ")")?];
+    let parts =
+        [JsString::new(vm, "Symbol(")?, symbol.description().unwrap_or(JsString::empty()), JsString::new(vm, ")")?];
     Ok(JsString::join(vm, &parts.map(Value::from))?.into())
 }
 

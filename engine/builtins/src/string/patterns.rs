@@ -78,7 +78,11 @@ fn replace_occurrences(vm: &mut Vm, this: Value, args: Args, all: bool) -> Compl
     let mut replacement = Replacement::new(vm, subject, args.get(1))?;
     let (search, mut from) = (Search::new(vm, subject, needle)?, 0);
     while let Some(start) = search.find(vm, from)? {
-        replacement.add(vm, start..start + needle.len(), Groups::Listed { texts: &[needle.into()], named: Value::UNDEFINED })?;
+        replacement.add(
+            vm,
+            start..start + needle.len(),
+            Groups::Listed { texts: &[needle.into()], named: Value::UNDEFINED },
+        )?;
         if !all {
             break;
         }

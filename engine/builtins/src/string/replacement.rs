@@ -147,7 +147,9 @@ impl<'a> Replacement<'a> {
     fn named_group(&self, vm: &mut Vm, groups: Groups, name: Units) -> Result<Units<'a>> {
         let nothing = Ok(self.units.slice(..0));
         match groups {
-            Groups::Searched(pattern) => pattern.group_named(vm, name)?.map_or(nothing, |index| self.group(vm, groups, index)),
+            Groups::Searched(pattern) => {
+                pattern.group_named(vm, name)?.map_or(nothing, |index| self.group(vm, groups, index))
+            }
             Groups::Listed { named, .. } => {
                 let key = JsString::from_units(vm, name)?.to_key(vm)?;
                 named.get(vm, key)?.defined().map_or(nothing, |text| text.to_string(vm)?.units(vm))
@@ -158,7 +160,8 @@ impl<'a> Replacement<'a> {
 
 /// The group that the one or two digits at the start of `text` name, and how many digits that takes.
 fn group_number(text: Units, count: usize) -> Option<(usize, usize)> {
-    let digit = |index| text.get(index).filter(|unit| (0x30..=0x39).contains(unit)).map(|unit| usize::from(unit - 0x30));
+    let digit =
+        |index| text.get(index).filter(|unit| (0x30..=0x39).contains(unit)).map(|unit| usize::from(unit - 0x30));
     let first = digit(0)?;
     let two_digits = digit(1).map(|second| (10 * first + second, 2)).filter(|found| found.0 < count);
     two_digits.or(Some((first, 1))).filter(|found| (1..count).contains(&found.0))

@@ -29,7 +29,11 @@ impl<'a> Search<'a> {
             _ if needle.fits_latin1() => Some(JsString::from_units(vm, needle)?.units(vm)?),
             _ => None,
         };
-        Ok(Search { haystack: haystack.bytes(), needle: needle.map(Units::bytes), shift: matches!(haystack, Units::Utf16(_)).into() })
+        Ok(Search {
+            haystack: haystack.bytes(),
+            needle: needle.map(Units::bytes),
+            shift: matches!(haystack, Units::Utf16(_)).into(),
+        })
     }
 
     fn is_aligned(&self, offset: usize) -> bool {
@@ -75,7 +79,11 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let mut at = 0;
     for _ in 0..FALSE_STARTS {
         let ahead = &starts[at..];
-        at += if ahead.len() < SHORT { ahead.iter().position(|byte| byte == first) } else { memchr::memchr(*first, ahead) }?;
+        at += if ahead.len() < SHORT {
+            ahead.iter().position(|byte| byte == first)
+        } else {
+            memchr::memchr(*first, ahead)
+        }?;
         if rest.is_empty() || haystack[at + 1..].starts_with(rest) {
             return Some(at);
         }
@@ -106,7 +114,9 @@ pub fn last_index_of(vm: &mut Vm, this: Value, args: Args) -> Completion {
 fn operands(vm: &mut Vm, this: Value, args: Args, method: &str) -> Result<(JsString, JsString)> {
     let string = receiver(vm, this, method)?;
     if args.get(0).is_object() && is_regexp(vm, args.get(0))? {
-        return Err(vm.type_error(format_args!("First argument to String.prototype.{method} must not be a regular expression")));
+        return Err(
+            vm.type_error(format_args!("First argument to String.prototype.{method} must not be a regular expression"))
+        );
     }
     Ok((string, args.get(0).to_string(vm)?))
 }

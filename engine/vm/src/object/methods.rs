@@ -225,6 +225,19 @@ impl Object {
         }
     }
 
+    /// `SpeciesConstructor`
+    pub fn species_constructor(self, vm: &mut Vm, default: crate::Intrinsic) -> Result<Object> {
+        let species = match self.get(vm, key!("constructor"))? {
+            Value::UNDEFINED => Value::UNDEFINED,
+            constructor if constructor.is_object() => constructor.get(vm, key!("@@species"))?,
+            _ => return Err(vm.type_error("The .constructor property is not an object")),
+        };
+        if species.is_nullish() {
+            return Ok(vm.intrinsic(default));
+        }
+        species.as_constructor(vm).ok_or_else(|| vm.not_a("a constructor", species))
+    }
+
     /// `SetIntegrityLevel`: frozen, or else sealed.
     pub fn set_integrity_level(self, vm: &mut Vm, freeze: bool) -> Result<bool> {
         if self.restrict_at_once(vm, freeze) {

@@ -9,8 +9,8 @@ pub(crate) use search::Searches;
 pub use windlass_regexp::Flags;
 
 use crate::intrinsics::CommonShape;
-use crate::{Attributes, CellType, Class, Shape, Completion, JsString, Key, Object, Protector, Result, Value, Vm, key};
 use crate::watch::Record;
+use crate::{Attributes, CellType, Class, Completion, JsString, Key, Object, Protector, Result, Shape, Value, Vm, key};
 
 pub static REGEXP: Class = Class::new("RegExp", 2).with_fields(1);
 

@@ -102,7 +102,8 @@ impl Pattern {
             self.0.set(vm, NAMES, names);
         }
         let budget = if vm.tiering.eager { 1 } else { STEPS_PER_PROGRAM + STEPS_PER_INSTRUCTION * program.code.len() };
-        let compiled = External::new(vm, Compiled { program: Arc::new(program), budgets: [budget.into(), budget.into()], charge });
+        let compiled =
+            External::new(vm, Compiled { program: Arc::new(program), budgets: [budget.into(), budget.into()], charge });
         self.0.set(vm, COMPILED, compiled);
         Ok(())
     }
@@ -158,13 +159,18 @@ impl Compiled {
 }
 
 /// Runs the pattern parser within the runtime's limits, and throws its error.
-fn with_source<T>(vm: &mut Vm, source: JsString, parse: impl FnOnce(&[u16], Limits) -> std::result::Result<T, Error>) -> Result<T> {
+fn with_source<T>(
+    vm: &mut Vm,
+    source: JsString,
+    parse: impl FnOnce(&[u16], Limits) -> std::result::Result<T, Error>,
+) -> Result<T> {
     vm.reserve(2 * source.len())?;
     let units = match source.units(vm)? {
         Units::Utf16(units) => Cow::Borrowed(units),
         narrow => narrow.iter().take(windlass_regexp::MAX_PATTERN_LENGTH + 1).collect(),
     };
-    let limits = Limits { stack_limit: vm.stack_limit(), memory: vm.memory_limit().saturating_sub(vm.heap.live_bytes()) };
+    let limits =
+        Limits { stack_limit: vm.stack_limit(), memory: vm.memory_limit().saturating_sub(vm.heap.live_bytes()) };
     parse(&units, limits).map_err(|error| throw(vm, &error))
 }
 

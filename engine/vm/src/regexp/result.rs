@@ -17,7 +17,11 @@ impl Pattern {
     /// What `exec` gives.
     pub fn match_array(self, vm: &mut Vm, subject: JsString) -> Result<Array> {
         let texts = self.each_group(vm, |vm, index| vm.group_text(subject, index))?;
-        let fields = [vm.group(0).expect("the search matched").start.into(), subject.into(), self.groups_object(vm, texts.values())?];
+        let fields = [
+            vm.group(0).expect("the search matched").start.into(),
+            subject.into(),
+            self.groups_object(vm, texts.values())?,
+        ];
         let shape = vm.common_shape(CommonShape::MatchResult);
         let array = Array::adopt(Object::with_shape(vm, shape));
         array.0.init(Array::SLOTS, texts);
@@ -74,7 +78,10 @@ impl Pattern {
     /// The group of this name that took part in the latest match.
     pub fn group_named(self, vm: &mut Vm, name: Units) -> Result<Option<usize>> {
         let names = &self.compiled(vm)?.program.names;
-        names.iter().position(|named| name == Units::Utf16(&named.name)).map_or(Ok(None), |index| self.bearer(vm, index))
+        names
+            .iter()
+            .position(|named| name == Units::Utf16(&named.name))
+            .map_or(Ok(None), |index| self.bearer(vm, index))
     }
 
     fn bearer(self, vm: &mut Vm, name: usize) -> Result<Option<usize>> {
