@@ -1,4 +1,5 @@
-//! Identifiers, interned for the length of one parse. Words that the grammar knows have fixed ids, so a new table is empty.
+//! Identifiers, interned for the length of one parse. Words that the grammar knows have fixed ids, so a new table is
+//! empty.
 
 use std::hash::BuildHasher;
 
@@ -19,7 +20,8 @@ macro_rules! known_names {
             $($visibility const $id: Name = Name(Ordinal::$id as u32);)*
         }
 
-        const KNOWN: &[(Name, &str, TokenKind)] = &[$((Name::$id, $text, [$(TokenKind::$token,)? TokenKind::Identifier][0])),*];
+        const KNOWN: &[(Name, &str, TokenKind)] =
+            &[$((Name::$id, $text, [$(TokenKind::$token,)? TokenKind::Identifier][0])),*];
     };
 }
 
@@ -31,7 +33,8 @@ known_names! {
 
     pub(crate) AWAIT "await", pub ARGUMENTS "arguments", pub EVAL "eval", pub UNDEFINED "undefined",
     pub(crate) AS "as", pub(crate) ASYNC "async", pub(crate) CONSTRUCTOR "constructor", pub(crate) FROM "from",
-    pub(crate) GET "get", pub(crate) LENGTH "length", pub(crate) META "meta", pub(crate) OF "of", pub(crate) PROTO "__proto__",
+    pub(crate) GET "get", pub(crate) LENGTH "length",
+    pub(crate) META "meta", pub(crate) OF "of", pub(crate) PROTO "__proto__",
     pub(crate) PROTOTYPE "prototype", pub(crate) SET "set", pub(crate) TARGET "target", pub(crate) USING "using",
 
     BREAK "break" Break, CASE "case" Case, CATCH "catch" Catch, CLASS "class" Class, CONST "const" Const,

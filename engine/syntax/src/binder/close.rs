@@ -301,7 +301,7 @@ impl Binder {
     /// Forgets the function that just closed, but for one reference to each of its free names.
     pub(crate) fn forget(&mut self, mark: Mark) {
         let mut kept = mark.references as usize;
-        for index in kept..self.references.len() {
+        for index in mark.references as usize..self.references.len() {
             let reference = self.references[index];
             if !reference.is_pending {
                 continue;

@@ -126,7 +126,8 @@ impl<'a> Parser<'a, '_> {
             }
             Place::Labelled => return self.function_declaration(false),
             Place::Nested => {
-                "In non-strict mode code, functions can only be declared at top level, inside a block, or as the body of an if statement."
+                "In non-strict mode code, functions can only be declared at top level, inside a block, \
+                 or as the body of an if statement."
             }
         };
         Err(self.error_here(message))
