@@ -33,6 +33,16 @@ impl External {
         // SAFETY: the box was written when the cell was made, and its contents never move.
         unsafe { (*self.0.word(1).cast::<Payload>()).downcast_ref() }
     }
+
+    /// Like [`External::get`], without the check.
+    ///
+    /// # Safety
+    /// The payload must be a `T`.
+    #[inline(always)]
+    pub unsafe fn get_unchecked<'a, T: Any>(self) -> &'a T {
+        // SAFETY: as for `get`, and the caller knows the type.
+        unsafe { &*(&raw const **self.0.word(1).cast::<Payload>()).cast() }
+    }
 }
 
 pub(crate) unsafe fn drop_external(cell: windlass_gc::Cell) {

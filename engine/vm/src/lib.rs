@@ -15,6 +15,7 @@ mod external;
 pub mod feedback;
 pub mod frame;
 pub mod function;
+pub mod host;
 pub mod interpreter;
 pub mod intrinsics;
 pub mod iterate;

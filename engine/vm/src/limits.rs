@@ -11,6 +11,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use windlass_bytecode::{CompileError, Limits};
 use windlass_gc::{Collection, platform};
 
+/// The native stack that is kept free for work that does not check it: raising an error, a collection, a library call.
+const STACK_RESERVE: usize = if cfg!(debug_assertions) { 96 << 10 } else { 48 << 10 };
+/// More native stack than this only makes endless recursion slower to end.
+const MAX_STACK: usize = 4 << 20;
+
+/// The lowest address of this thread's stack that work which begins at `base` may reach.
+#[inline]
+pub fn stack_limit_below(base: usize) -> usize {
+    (platform::stack_bounds().start + STACK_RESERVE).max(base.saturating_sub(MAX_STACK))
+}
+
 /// Why a script is being ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(u8)]
@@ -45,8 +56,9 @@ impl Signals {
         self.wake();
     }
 
-    pub(crate) fn clear_stop(&self) {
-        self.stop.store(0, Relaxed);
+    /// Lets scripts run again, if they were stopped for this reason.
+    pub fn withdraw(&self, reason: Termination) {
+        let _ = self.stop.compare_exchange(reason as u8, 0, SeqCst, SeqCst);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What keeps cells alive, and the weak tables that forget them.
 
 use crate::cell::Cell;
+use crate::host::Host;
 use crate::intrinsics::CommonShape;
 use crate::shape::Shapes;
 use crate::tier::Compiler;
@@ -80,6 +81,7 @@ struct Visit<'a> {
     pending: [&'a mut Value; 2],
     running: Vec<u64>,
     compiler: &'a mut Option<Box<dyn Compiler>>,
+    host: &'a mut Option<Box<dyn Host>>,
     names: &'a mut HashTable<JsString>,
     shapes: &'a mut Shapes,
     watches: &'a mut Watches,
@@ -99,6 +101,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.pending.iter_mut().for_each(|value| value.trace(visit));
         self.running.iter_mut().for_each(&mut *visit);
         self.compiler.iter_mut().for_each(|compiler| compiler.trace(visit));
+        self.host.iter_mut().for_each(|host| host.trace(full, visit));
     }
 
     fn sweep_weak(&mut self, is_live: &dyn Fn(windlass_gc::Cell) -> bool) {
@@ -108,6 +111,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
         self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
         self.watches.sweep(is_live);
+        self.host.iter_mut().for_each(|host| host.sweep_weak(&is_live));
     }
 }
 
@@ -116,6 +120,9 @@ impl Vm {
     #[inline(never)]
     pub fn collect(&mut self, kind: Collection) {
         assert!(self.stack_base != 0, "a collection needs the stack range of a call from the host");
+        if let Some(prepare) = self.hooks.before_collection {
+            prepare(self);
+        }
         // SAFETY: an activation stays linked only while its native frame exists.
         let activations =
             std::iter::successors(unsafe { self.activation.as_ref() }, |it| unsafe { it.previous.as_ref() });
@@ -129,6 +136,7 @@ impl Vm {
                 pending: [&mut self.exception, &mut self.new_target],
                 running,
                 compiler: &mut self.tiering.compiler,
+                host: &mut self.host,
                 names: &mut self.names,
                 shapes: &mut self.shapes,
                 watches: &mut self.watches,

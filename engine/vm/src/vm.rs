@@ -2,6 +2,7 @@
 
 use crate::cell::LAYOUTS;
 use crate::frame::{Frame, RegisterStack};
+use crate::host::{Hooks, Host};
 use crate::intrinsics::Library;
 use crate::limits::{Remote, Signals};
 use crate::roots::Roots;
@@ -15,11 +16,6 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::PoisonError;
 use windlass_gc::{Config, Heap, platform};
-
-/// The native stack that is kept free for work that does not check it: raising an error, a collection, a library call.
-const STACK_RESERVE: usize = if cfg!(debug_assertions) { 96 << 10 } else { 48 << 10 };
-/// More native stack than this only makes endless recursion slower to end.
-const MAX_STACK: usize = 4 << 20;
 
 /// Always boxed, since compiled code and other threads hold its address. Compiled code uses the public fields.
 #[repr(C)]
@@ -54,6 +50,8 @@ pub struct Vm {
     pub(crate) remote: Option<Remote>,
     /// Taken out while a pattern is being searched for.
     pub(crate) searches: Option<Box<crate::regexp::Searches>>,
+    pub hooks: Hooks,
+    pub host: Option<Box<dyn Host>>,
     extensions: Vec<Box<dyn Any + Send>>,
 }
 
@@ -85,12 +83,13 @@ impl Vm {
             memory_alarm: usize::MAX,
             remote: None,
             searches: None,
+            hooks: Hooks::default(),
+            host: None,
             extensions: Vec::new(),
         })
     }
 
     /// Runs work on behalf of the host. Values are valid only in here, and calls that nest stay on one thread.
-    /// When the outermost call returns, any termination is over.
     #[inline]
     pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
         /// Keeps the work's values below the stack base.
@@ -107,7 +106,6 @@ impl Vm {
                 let vm = &mut *self.0;
                 (vm.stack_base, vm.frame.0, vm.activation) = (0, std::ptr::null_mut(), std::ptr::null());
                 (vm.exception, vm.new_target) = (Value::UNDEFINED, Value::UNDEFINED);
-                vm.signals.clear_stop();
                 self.1.take().map(RegisterStack::give_back);
             }
         }
@@ -117,13 +115,19 @@ impl Vm {
         }
         let mut stack = RegisterStack::borrow();
         (self.registers, self.stack_base) = (stack.range(), platform::stack_pointer());
-        let limit = (platform::stack_bounds().start + STACK_RESERVE).max(self.stack_base.saturating_sub(MAX_STACK));
+        let limit = crate::limits::stack_limit_below(self.stack_base);
         if limit != self.stack_limit {
             // The next poll installs the limit, and loses no request that has come in meanwhile.
             self.stack_limit = limit;
             self.signals.wake();
         }
         below(Leave(self, Some(stack)).0, work)
+    }
+
+    /// Whether a call from the host is running.
+    #[inline]
+    pub fn is_entered(&self) -> bool {
+        self.stack_base != 0
     }
 
     /// This runtime's one value of a type, for state that another crate keeps. It must hold no cells.

@@ -45,6 +45,7 @@ impl Vm {
         new_target: Option<Object>,
         arguments: &[Value],
     ) -> Completion {
+        self.check_eval_allowed()?;
         let (mut parameters, mut body) = (StringBuilder::new(), JsString::empty());
         for (index, argument) in arguments.iter().enumerate() {
             let text = argument.to_string(self)?;
@@ -76,6 +77,14 @@ impl Vm {
         Ok(function.into())
     }
 
+    fn check_eval_allowed(&mut self) -> Result<()> {
+        if self.hooks.forbid_eval {
+            let message = "Code generation from strings disallowed for this context";
+            return Err(self.throw_error(Intrinsic::EvalErrorPrototype, &message));
+        }
+        Ok(())
+    }
+
     /// The innermost function that is running, and an offset in its running instruction.
     pub(crate) fn running_function(&self) -> Option<(FunctionInfo, u32)> {
         let mut innermost = None;
@@ -102,6 +111,7 @@ fn compile_eval(
     caller: Option<&Source>,
     context: Option<&EvalContext>,
 ) -> Result<Arc<Function>> {
+    vm.check_eval_allowed()?;
     let charge = Charge::new(vm, text.len() * BYTES_PER_UNIT)?;
     let source = Source::evaluated(text.units(vm)?.iter(), caller);
     source.keep(charge);

@@ -67,6 +67,7 @@ const SYMBOLS: &[(&str, &str)] = &[
     ("@@toPrimitive", "Symbol.toPrimitive"),
     ("@@toStringTag", "Symbol.toStringTag"),
     ("@@unscopables", "Symbol.unscopables"),
+    ("#cause", "cause"),
     ("#stack", "stack"),
 ];
 

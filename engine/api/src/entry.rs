@@ -1,0 +1,130 @@
+//! The two doors between Rust and scripts: every call from the host goes in by one, and every call of the host's code
+//! comes out by the other. Raw values exist only between them, on the native stack.
+
+use crate::state::{Shared, State};
+use crate::vm::limits::Termination;
+use crate::vm::{self, Throw, Vm};
+use crate::watchdog::{self, NEVER};
+use crate::{Context, Error, Result};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+impl Context {
+    /// Runs work for the host. The outermost call has a deadline, runs the queued jobs and ends any termination.
+    #[inline]
+    pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> vm::Result<T>) -> Result<T> {
+        let is_outermost = !self.vm.is_entered();
+        self.vm.enter(|vm| {
+            let mut call = Call::begin(vm, is_outermost);
+            let result = call.vm.check_stack().and_then(|()| work(call.vm)).map_err(|throw| catch(call.vm, throw));
+            call.disarm();
+            match call.vm.check_termination() {
+                Ok(()) => result,
+                Err(Throw) => Err(report_termination(call.vm, is_outermost)),
+            }
+        })
+    }
+}
+
+/// A call from the host. It takes its deadline back even if one of the host's conversions panics.
+struct Call<'a> {
+    vm: &'a mut Vm,
+    is_armed: bool,
+}
+
+impl Call<'_> {
+    #[inline]
+    fn begin(vm: &mut Vm, is_outermost: bool) -> Call<'_> {
+        let state = State::of(vm);
+        state.copied = 0;
+        let is_armed = is_outermost && state.time_limit & state.deadline != NEVER && arm(vm);
+        Call { vm, is_armed }
+    }
+
+    #[inline]
+    fn disarm(&mut self) {
+        if std::mem::take(&mut self.is_armed) {
+            State::of(self.vm).shared.alarm.disarm();
+        }
+    }
+}
+
+impl Drop for Call<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_armed {
+            self.disarm();
+            self.vm.signals.withdraw(Termination::TimeLimit);
+        }
+    }
+}
+
+fn arm(vm: &mut Vm) -> bool {
+    let state = State::of(vm);
+    if state.deadline != NEVER && state.deadline <= watchdog::now() {
+        vm.signals.stop(Termination::TimeLimit);
+        return false;
+    }
+    let deadline = state.deadline_of_call();
+    Shared::arm(&state.shared, deadline);
+    deadline != NEVER
+}
+
+#[cold]
+fn report_termination(vm: &mut Vm, is_outermost: bool) -> Error {
+    let error = termination_error(vm);
+    if is_outermost {
+        let state = State::of(vm);
+        (state.stop_reason, state.failure) = (None, None);
+        vm.termination().into_iter().for_each(|reason| vm.signals.withdraw(reason));
+    }
+    State::of(vm).shared.take_panic().map_or(error, |panic| resume_unwind(panic))
+}
+
+fn termination_error(vm: &mut Vm) -> Error {
+    match vm.termination() {
+        Some(Termination::TimeLimit) => Error::TimeLimit,
+        Some(Termination::MemoryLimit) => Error::MemoryLimit,
+        _ => State::of(vm).stop_reason.clone().unwrap_or(Error::Interrupted),
+    }
+}
+
+/// Fails with an error of the host's. The `Throw` must get to [`catch`] or [`call_host`] with no script in between.
+#[cold]
+pub(crate) fn fail(vm: &mut Vm, error: Error) -> Throw {
+    State::of(vm).failure = Some(error);
+    Throw
+}
+
+/// Takes whatever is pending.
+#[cold]
+pub(crate) fn catch(vm: &mut Vm, throw: Throw) -> Error {
+    if let Some(error) = State::of(vm).failure.take() {
+        return error;
+    }
+    match vm.catch(throw) {
+        Ok(thrown) => Error::from_thrown(vm, thrown),
+        Err(Throw) => termination_error(vm),
+    }
+}
+
+/// Runs the host's code for a script, which gets its error as an exception and never its panic.
+#[inline(always)]
+pub(crate) fn call_host<T>(vm: &mut Vm, code: impl FnOnce(&mut Vm) -> vm::Result<T>) -> vm::Result<T> {
+    State::of(vm).copied = 0;
+    match catch_unwind(AssertUnwindSafe(|| code(vm).map_err(|throw| raise(vm, throw)))) {
+        // The code may have met a termination and carried on.
+        Ok(result) => vm.check_termination().and(result),
+        Err(panic) => {
+            State::of(vm).shared.hold_panic(panic);
+            Err(Throw)
+        }
+    }
+}
+
+#[cold]
+fn raise(vm: &mut Vm, throw: Throw) -> Throw {
+    match State::of(vm).failure.take() {
+        Some(error) if vm.termination().is_none() => error.throw(vm),
+        _ => throw,
+    }
+}

@@ -1,0 +1,153 @@
+//! The one thread that keeps time for all runtimes: it ends scripts at their deadlines and wakes tasks for timers.
+//!
+//! A call only stores its deadline, and clears it when it returns. The thread looks at a runtime at the earliest time
+//! that it was told of, finds a later deadline or none, and plans its next look itself. So a stream of short calls takes
+//! the lock once in each period of its time limit, and the thread sleeps while no runtime is in use.
+
+use crate::state::Shared;
+use crate::vm::limits::Termination;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Nanoseconds since the process first asked for the time.
+pub(crate) type Time = u64;
+
+pub(crate) const NEVER: Time = Time::MAX;
+
+static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+#[inline]
+pub(crate) fn now() -> Time {
+    time_of(Instant::now())
+}
+
+#[inline]
+pub(crate) fn time_of(instant: Instant) -> Time {
+    span(instant.saturating_duration_since(*ORIGIN))
+}
+
+#[inline]
+pub(crate) fn span(duration: Duration) -> Time {
+    duration.as_nanos().try_into().unwrap_or(NEVER)
+}
+
+struct Plan {
+    /// Each runtime is here at most once, under its alarm's `next_look` and `id`.
+    looks: BTreeMap<(Time, u64), Arc<Shared>>,
+    /// When the thread wakes unless it is notified.
+    wakes_at: Time,
+}
+
+static PLAN: Mutex<Plan> = Mutex::new(Plan { looks: BTreeMap::new(), wakes_at: 0 });
+static REPLANNED: Condvar = Condvar::new();
+
+fn plan() -> MutexGuard<'static, Plan> {
+    PLAN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A runtime's times.
+pub(crate) struct Alarm {
+    id: u64,
+    /// When the running call must end.
+    deadline: AtomicU64,
+    /// When the waiting task must be woken.
+    wake_at: AtomicU64,
+    /// Written only under the lock.
+    next_look: AtomicU64,
+}
+
+impl Alarm {
+    pub fn new(id: u64) -> Alarm {
+        Alarm { id, deadline: NEVER.into(), wake_at: NEVER.into(), next_look: NEVER.into() }
+    }
+
+    /// Takes back the deadline. Once this returns, the script has been stopped or will not be.
+    #[inline]
+    pub fn disarm(&self) {
+        if self.deadline.swap(NEVER, SeqCst) == NEVER {
+            // The thread took the deadline, and stops the script before it lets go of the lock.
+            drop(plan());
+        }
+    }
+
+    pub fn cancel(&self) {
+        // The thread may be between taking a look off the plan and putting the next one on.
+        if self.wake_at.swap(NEVER, SeqCst) != NEVER || self.next_look.load(SeqCst) != NEVER {
+            let mut plan = plan();
+            plan.looks.remove(&(self.next_look.swap(NEVER, SeqCst), self.id));
+        }
+    }
+}
+
+impl Shared {
+    /// Has the script stopped at `deadline`.
+    #[inline]
+    pub fn arm(self: &Arc<Shared>, deadline: Time) {
+        self.alarm.deadline.store(deadline, SeqCst);
+        self.look_by(deadline);
+    }
+
+    #[inline]
+    fn look_by(self: &Arc<Shared>, time: Time) {
+        // The thread clears `next_look` before it reads the times, so it sees the new one or this sees no look.
+        if time < self.alarm.next_look.load(SeqCst) {
+            self.plan_look(time);
+        }
+    }
+
+    #[cold]
+    fn plan_look(self: &Arc<Shared>, time: Time) {
+        static START: Once = Once::new();
+        START.call_once(|| {
+            let thread = std::thread::Builder::new().name("windlass-watchdog".into());
+            thread.spawn(keep_time).expect("time limits and timers need a thread");
+        });
+        let mut plan = plan();
+        plan.add(self, time);
+        if time < plan.wakes_at {
+            plan.wakes_at = time;
+            REPLANNED.notify_one();
+        }
+    }
+}
+
+impl Plan {
+    fn add(&mut self, runtime: &Arc<Shared>, time: Time) {
+        let Alarm { id, next_look, .. } = &runtime.alarm;
+        if time < next_look.load(SeqCst) {
+            self.looks.remove(&(next_look.swap(time, SeqCst), *id));
+            self.looks.insert((time, *id), runtime.clone());
+        }
+    }
+}
+
+fn keep_time() {
+    let mut plan = self::plan();
+    loop {
+        let now = now();
+        let Some(look) = plan.looks.first_entry().filter(|look| look.key().0 <= now) else {
+            plan.wakes_at = plan.looks.first_key_value().map_or(NEVER, |(&(time, _), _)| time);
+            let sleep = Duration::from_nanos(plan.wakes_at - now);
+            plan = REPLANNED.wait_timeout(plan, sleep).unwrap_or_else(PoisonError::into_inner).0;
+            continue;
+        };
+        let runtime = look.remove();
+        let Alarm { deadline, wake_at, next_look, .. } = &runtime.alarm;
+        next_look.store(NEVER, SeqCst);
+        let mut is_due = |time: &AtomicU64| {
+            let taken = time.fetch_update(SeqCst, SeqCst, |time| (time <= now).then_some(NEVER));
+            taken.map_err(|later| plan.add(&runtime, later)).is_ok()
+        };
+        if is_due(deadline) {
+            runtime.remote.with(|signals| signals.stop(Termination::TimeLimit));
+        }
+        if is_due(wake_at) {
+            // A waker is the host's code, which may do anything.
+            drop(plan);
+            runtime.guard(|| runtime.waker.wake());
+            plan = self::plan();
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What the embedder lends a runtime: its roots, and its say in what scripts can observe.
+
+use crate::Vm;
+use crate::cell::Cell;
+
+/// The embedder's state, which may hold values.
+pub trait Host: Send {
+    /// Visits the values that it keeps alive. Unless `full`, old ones may be left out.
+    fn trace(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
+    /// Forgets the cells that it held weakly and that have died.
+    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
+}
+
+#[derive(Default)]
+pub struct Hooks {
+    /// Makes `eval` and the `Function` constructors throw.
+    pub forbid_eval: bool,
+    /// Whether anyone will ask for the rejections that nothing handled.
+    pub track_rejections: bool,
+    /// Replaces the system's clock: milliseconds since 1970.
+    pub clock: Option<Box<dyn FnMut() -> f64 + Send>>,
+    pub random_seed: Option<u64>,
+    /// Replaces the system's time zone: an IANA name.
+    pub time_zone: Option<Box<str>>,
+    /// Leaves the inline caches empty, for testing.
+    pub no_caches: bool,
+    /// Runs before each collection. It may allocate, but must neither run a script nor collect.
+    pub before_collection: Option<fn(&mut Vm)>,
+}
