@@ -1,6 +1,12 @@
 //! The one place where the runners touch the engine.
 
-use crate::job::{Job, Outcome, Phase, Thrown};
+use std::sync::mpsc::{Sender, channel};
+
+use windlass::{Context, Engine, Error, Object, Rest, Runtime, Value};
+
+use crate::job::{Jit, Job, Outcome, Phase, Source, Thrown};
+
+const MEMORY_LIMIT: usize = 1 << 30;
 
 /// Runs a job in a fresh runtime, in the job's mode and under a memory limit, until the job queue is empty.
 ///
@@ -9,6 +15,50 @@ use crate::job::{Job, Outcome, Phase, Thrown};
 /// rejection of a module's evaluation is an error, and any other unhandled rejection is not. The worker's parent
 /// enforces the time limit.
 pub fn run(job: &Job) -> Outcome {
-    let message = format!("cannot run {}: the `windlass` crate has no API yet", job.main.path.display());
-    Outcome { output: Vec::new(), error: Some(Thrown { phase: Phase::Runtime, name: "NoEngine".into(), message }) }
+    let mut builder = Runtime::builder(&Engine::new()).memory_limit(MEMORY_LIMIT).jit(match job.mode.jit {
+        Jit::Auto => windlass::Jit::Auto,
+        Jit::Off => windlass::Jit::Off,
+        Jit::Eager => windlass::Jit::Eager,
+    });
+    if let Some(interval) = job.mode.gc_stress {
+        builder = builder.gc_stress(interval.get());
+    }
+    let (mut rt, (printer, printed), mut phase) = (builder.build(), channel(), Phase::Runtime);
+    let result = define_globals(&mut rt, printer).and_then(|()| execute(&mut rt, job, &mut phase));
+    let error = result.err().map(|error| describe(&mut rt, &error, phase));
+    Outcome { output: printed.try_iter().collect(), error }
+}
+
+fn name_of(source: &Source) -> String {
+    source.path.to_string_lossy().into_owned()
+}
+
+fn execute(rt: &mut Runtime, job: &Job, phase: &mut Phase) -> Result<(), Error> {
+    job.preludes.iter().try_for_each(|prelude| rt.eval_named(&name_of(prelude), &prelude.text))?;
+    *phase = Phase::Parse;
+    let script = rt.compile(&name_of(&job.main), &job.main.text)?;
+    *phase = Phase::Runtime;
+    rt.run(&script)
+}
+
+fn define_globals(rt: &mut Runtime, printer: Sender<String>) -> Result<(), Error> {
+    let print =
+        move |cx: &mut Context, Rest(values): Rest<Value>| printer.send(cx.format(&values)?).map_err(Error::host);
+    let (console, host, global) = (Object::new(rt)?, Object::new(rt)?, rt.globals());
+    console.set_function(rt, "log", print.clone())?;
+    host.set(rt, "global", &global)?;
+    host.set_function(rt, "evalScript", |cx: &mut Context, source: String| cx.eval::<Value>(&source))?;
+    host.set_function(rt, "gc", |cx: &mut Context| cx.collect_garbage())?;
+    global.set_function(rt, "print", print)?;
+    global.set(rt, "console", console)?;
+    global.set(rt, "$262", host)
+}
+
+fn describe(rt: &mut Runtime, error: &Error, phase: Phase) -> Thrown {
+    let Some(exception) = error.exception() else {
+        return Thrown { phase, name: "Stopped".into(), message: error.to_string() };
+    };
+    let thrown = exception.value().and_then(Value::as_object);
+    let name = thrown.and_then(|thrown| thrown.get::<Object>(rt, "constructor").ok()?.get(rt, "name").ok());
+    Thrown { phase, name: name.unwrap_or_else(|| exception.name().into()), message: exception.message().into() }
 }
