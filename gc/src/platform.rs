@@ -66,12 +66,11 @@ pub(crate) fn prefetch(address: usize) {
 #[cfg(unix)]
 mod os {
     use std::ops::Range;
-    use std::ptr::null_mut;
 
     #[cfg(not(target_vendor = "apple"))]
     pub fn stack_bounds() -> Range<usize> {
         let mut attributes = std::mem::MaybeUninit::uninit();
-        let (mut low, mut size) = (null_mut(), 0);
+        let (mut low, mut size) = (std::ptr::null_mut(), 0);
         // SAFETY: the attributes are read and destroyed only once they have been filled in.
         unsafe {
             let status = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr());
