@@ -24,6 +24,8 @@ pub enum Suite {
     Packages,
     /// Everyday operations, each on a small and a large input
     Everyday,
+    /// Patterns of allocation and survival, for the collector
+    Allocation,
 }
 
 /// Each Octane program, with the files that it loads after `base.js`.
@@ -69,7 +71,7 @@ impl Suite {
 
     pub fn unit(self) -> &'static str {
         match self {
-            Suite::Properties | Suite::Everyday => "items/s",
+            Suite::Properties | Suite::Everyday | Suite::Allocation => "items/s",
             Suite::Octane => "score",
             Suite::Libraries | Suite::Packages => "runs/s",
         }
@@ -90,7 +92,9 @@ impl Suite {
         let join = |settings: &str, files| Recipe::Join { settings: format!("var QUICK = {quick}{settings};"), files };
         let measured = |settings: &str, file: &Path| join(settings, vec![driver("measure.js"), file.to_owned()]);
         Ok(match self {
-            Suite::Properties => self.files()?.into_iter().map(|(name, file)| (name, measured("", &file))).collect(),
+            Suite::Properties | Suite::Allocation => {
+                self.files()?.into_iter().map(|(name, file)| (name, measured("", &file))).collect()
+            }
             Suite::Everyday => {
                 let sized = |(name, file): (String, PathBuf)| {
                     SIZES.map(|size| (format!("{name}-{size}"), measured(&format!(", SIZE = {size:?}"), &file)))
