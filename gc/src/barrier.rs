@@ -31,6 +31,7 @@ impl Card {
     #[inline(always)]
     pub fn of(owner: Cell, slot: Slot) -> (Card, u64) {
         if owner.has(LARGE) {
+            let owner = owner.whole();
             let index = (slot.0 - owner.address()) / WORD;
             (Card { bits: large::remembered_word(owner, index), base: owner.slot(index & !63).0 }, 1 << (index % 64))
         } else {

@@ -28,6 +28,7 @@ mod pool;
 mod scavenge;
 mod stats;
 mod verify;
+mod window;
 
 pub use cell::{Cell, Header, Layout, NOT_POINTER, OLD, TOMBSTONE, Weak, young_header};
 pub use collect::{Collection, Roots};

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::barrier::Card;
 use crate::block::Bitmap;
-use crate::cell::{Cell, FORWARDED, IMMORTAL, OLD, POISON, Slot, WORD};
+use crate::cell::{Cell, FORWARDED, IMMORTAL, LARGE, OLD, POISON, Slot, WORD};
 use crate::heap::Heap;
 use crate::mark::is_live;
 
@@ -69,5 +69,5 @@ impl Heap {
 }
 
 fn is_immortal(cell: Cell) -> bool {
-    cell.address() as u64 != POISON && cell.state() == OLD | IMMORTAL
+    cell.address() as u64 != POISON && cell.state() & !LARGE == OLD | IMMORTAL
 }

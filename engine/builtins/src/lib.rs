@@ -4,8 +4,18 @@
 #![forbid(unsafe_code)]
 
 // Fundamental objects.
+mod boolean;
+mod descriptor;
+mod error;
+mod function;
+mod global;
+mod object;
+pub mod proxy;
+mod reflect;
+mod symbol;
 
 // Indexed and keyed collections.
+pub mod array;
 
 // Control abstractions.
 
@@ -22,13 +32,49 @@ pub static LIBRARY: Library = Library { spec };
 
 fn spec(intrinsic: Intrinsic) -> &'static Spec {
     use Intrinsic::*;
-    static ROOT: Spec = Spec { prototype: None, ..Spec::object(&[]) };
     static EMPTY: Spec = Spec::object(&[]);
     match intrinsic {
         // Fundamental objects.
-        ObjectPrototype => &ROOT,
+        Global => &global::GLOBAL,
+        Object => &object::CONSTRUCTOR,
+        ObjectPrototype => &object::PROTOTYPE,
+        Function => &function::CONSTRUCTOR,
+        FunctionPrototype => &function::PROTOTYPE,
+        Boolean => &boolean::CONSTRUCTOR,
+        BooleanPrototype => &boolean::PROTOTYPE,
+        Symbol => &symbol::CONSTRUCTOR,
+        SymbolPrototype => &symbol::PROTOTYPE,
+        Error => &error::CONSTRUCTOR,
+        ErrorPrototype => &error::PROTOTYPE,
+        EvalError => &error::EVAL.constructor,
+        EvalErrorPrototype => &error::EVAL.prototype,
+        RangeError => &error::RANGE.constructor,
+        RangeErrorPrototype => &error::RANGE.prototype,
+        ReferenceError => &error::REFERENCE.constructor,
+        ReferenceErrorPrototype => &error::REFERENCE.prototype,
+        SyntaxError => &error::SYNTAX.constructor,
+        SyntaxErrorPrototype => &error::SYNTAX.prototype,
+        TypeError => &error::TYPE.constructor,
+        TypeErrorPrototype => &error::TYPE.prototype,
+        UriError => &error::URI.constructor,
+        UriErrorPrototype => &error::URI.prototype,
+        AggregateError => &error::AGGREGATE.constructor,
+        AggregateErrorPrototype => &error::AGGREGATE.prototype,
+        SuppressedError => &error::SUPPRESSED.constructor,
+        SuppressedErrorPrototype => &error::SUPPRESSED.prototype,
+        StackGetter => &error::stack::GETTER,
+        StackSetter => &error::stack::SETTER,
+        CallSitePrototype => &error::call_site::PROTOTYPE,
+        ThrowTypeError => &function::THROW_TYPE_ERROR,
+        Reflect => &reflect::REFLECT,
+        Proxy => &proxy::CONSTRUCTOR,
 
         // Indexed and keyed collections.
+        Array => &array::CONSTRUCTOR,
+        ArrayPrototype => &array::PROTOTYPE,
+        ArrayValues => &array::VALUES,
+        ArrayToString => &array::TO_STRING,
+        ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
 
         // Control abstractions.
 

@@ -205,7 +205,7 @@ impl Array {
     pub fn reserve(self, vm: &mut Vm, length: usize) -> Result<()> {
         if length > self.slots().len() {
             let grown = self.slots().grown(vm, self.len(), length)?;
-            self.0.set(vm, Array::SLOTS, grown);
+            self.replace_slots(vm, grown);
         }
         Ok(())
     }
@@ -237,7 +237,7 @@ impl Array {
             self.add_flags(ArrayFlags::HOLES);
         } else if self.slots().len() > 256 && length < self.slots().len() / 8 {
             let smaller = Slots::new(vm, &self.values()[..length], length * 2)?;
-            self.0.set(vm, Array::SLOTS, smaller);
+            self.replace_slots(vm, smaller);
         } else {
             self.slots().0.fill(Slots::FIRST + length..Slots::FIRST + self.len(), Value::HOLE);
         }

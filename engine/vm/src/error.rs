@@ -23,8 +23,19 @@ impl Vm {
 
     /// Makes an error with the current stack.
     pub fn new_error(&mut self, prototype: Object, message: Option<JsString>) -> Result<Object> {
+        self.new_error_below(prototype, message, None)
+    }
+
+    /// Makes an error whose stack starts at the caller of `skip`.
+    pub fn new_error_below(
+        &mut self,
+        prototype: Object,
+        message: Option<JsString>,
+        skip: Option<Object>,
+    ) -> Result<Object> {
         let error = Object::new(self, &ERROR, Some(prototype), &[]);
-        self.attach_stack(error, None)?;
+        let shown = message.map(Value::from).or_else(|| prototype.peek(self, key!("message")));
+        self.attach_stack(error, shown, skip)?;
         if let Some(message) = message {
             error.put(self, key!("message"), message, Attributes::HIDDEN)?;
         }
@@ -33,8 +44,9 @@ impl Vm {
 
     /// Records the stack under the private key `#stack`, and defines the `stack` accessor that formats it on demand.
     /// The frames down to the innermost call of `skip` are left out.
-    pub fn attach_stack(&mut self, object: Object, skip: Option<Object>) -> Result<()> {
-        let trace = self.capture_stack(skip)?;
+    pub fn attach_stack(&mut self, object: Object, message: Option<Value>, skip: Option<Object>) -> Result<()> {
+        let name = object.peek(self, key!("name"));
+        let trace = self.capture_stack(name, message, skip)?.0;
         let (get, set) = (self.intrinsic(Intrinsic::StackGetter), self.intrinsic(Intrinsic::StackSetter));
         let accessor = Accessor::new(self, get.into(), set.into());
         object.put(self, key!("#stack"), trace, Attributes::WRITABLE)?;
@@ -65,6 +77,13 @@ impl Vm {
 
     pub fn syntax_error(&mut self, message: impl Display) -> Throw {
         self.throw_error(Intrinsic::SyntaxErrorPrototype, &message)
+    }
+
+    /// Throws a `TypeError` that describes a value between two texts.
+    #[cold]
+    pub fn type_error_about(&mut self, before: &str, value: Value, after: &str) -> Throw {
+        let value = self.describe(value);
+        self.type_error(format_args!("{before}{value}{after}"))
     }
 
     #[cold]

@@ -30,7 +30,7 @@ intrinsics! {
     Error ErrorPrototype EvalError EvalErrorPrototype RangeError RangeErrorPrototype
     ReferenceError ReferenceErrorPrototype SyntaxError SyntaxErrorPrototype TypeError TypeErrorPrototype
     UriError UriErrorPrototype AggregateError AggregateErrorPrototype SuppressedError SuppressedErrorPrototype
-    StackGetter StackSetter
+    StackGetter StackSetter CallSitePrototype
     Iterator IteratorPrototype IteratorHelperPrototype WrapForValidIteratorPrototype
     AsyncIteratorPrototype AsyncFromSyncIteratorPrototype
     GeneratorFunction GeneratorFunctionPrototype GeneratorPrototype AsyncFunction AsyncFunctionPrototype

@@ -212,6 +212,18 @@ impl Symbol {
         Ok(Symbol::wrap(cell))
     }
 
+    /// `Symbol.for`
+    pub fn registered(vm: &mut Vm, description: JsString) -> Result<Symbol> {
+        let key = description.to_key(vm)?;
+        if let Some(&symbol) = vm.registry.0.get(&key) {
+            return Ok(symbol);
+        }
+        // The interned string as the description keeps the key alive for as long as its entry.
+        let symbol = Symbol::new(vm, key.as_name().or(Some(description)), Symbol::REGISTERED)?;
+        vm.registry.0.insert(key, symbol);
+        Ok(symbol)
+    }
+
     pub fn description(self) -> Option<JsString> {
         self.0.load_optional(Symbol::DESCRIPTION)
     }
@@ -223,6 +235,17 @@ impl Symbol {
 
     pub fn is_registered(self) -> bool {
         self.0.bits(Symbol::FLAGS) & Symbol::REGISTERED != 0
+    }
+}
+
+/// The symbols of `Symbol.for`. It is weak, which no script can notice, since nothing may hold such a symbol weakly.
+#[derive(Default)]
+pub(crate) struct Registry(hashbrown::HashMap<Key, Symbol>);
+
+impl Registry {
+    pub(crate) fn sweep(&mut self, is_live: impl Fn(crate::Cell) -> bool) {
+        self.0.retain(|_, symbol| is_live(symbol.0));
+        self.0.shrink_to(self.0.len() * 2);
     }
 }
 

@@ -6,6 +6,7 @@
 
 pub mod arguments;
 pub mod array;
+mod array_edits;
 pub mod bigint;
 pub mod cell;
 pub mod convert;

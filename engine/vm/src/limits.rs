@@ -194,6 +194,7 @@ impl Vm {
     pub fn compile<T>(&mut self, run: impl FnOnce(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
         let room = self.memory_limit.saturating_sub(self.heap.live_bytes());
         let proceed = |bytes: usize| bytes <= room && self.check_termination().is_ok();
-        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed }).map_err(|error| self.throw_compile_error(&error))
+        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed })
+            .map_err(|error| self.throw_compile_error(&error))
     }
 }

@@ -3,6 +3,7 @@
 use crate::cell::Cell;
 use crate::host::Host;
 use crate::intrinsics::CommonShape;
+use crate::key::Registry;
 use crate::shape::Shapes;
 use crate::tier::Compiler;
 use crate::watch::Watches;
@@ -71,6 +72,9 @@ roots! {
     /// The pattern and subject of the latest match, and `RegExp.input`.
     last_match: [Option<Value>; 3] = [None; _],
 
+    /// The innermost array that is being joined, and the record of the one around it.
+    joining: Option<Value> = None,
+
     /// An object with a unique shape, whose properties are the scripts' top-level `let`, `const` and classes.
     global_lexicals: Option<Value> = None,
 }
@@ -83,6 +87,7 @@ struct Visit<'a> {
     compiler: &'a mut Option<Box<dyn Compiler>>,
     host: &'a mut Option<Box<dyn Host>>,
     names: &'a mut HashTable<JsString>,
+    registry: &'a mut Registry,
     shapes: &'a mut Shapes,
     watches: &'a mut Watches,
     released: usize,
@@ -110,6 +115,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.names.retain(|name| is_live(name.0));
         self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
         self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
+        self.registry.sweep(is_live);
         self.watches.sweep(is_live);
         self.host.iter_mut().for_each(|host| host.sweep_weak(&is_live));
     }
@@ -138,6 +144,7 @@ impl Vm {
                 compiler: &mut self.tiering.compiler,
                 host: &mut self.host,
                 names: &mut self.names,
+                registry: &mut self.registry,
                 shapes: &mut self.shapes,
                 watches: &mut self.watches,
                 released: 0,

@@ -4,6 +4,7 @@ use crate::cell::LAYOUTS;
 use crate::frame::{Frame, RegisterStack};
 use crate::host::{Hooks, Host};
 use crate::intrinsics::Library;
+use crate::key::Registry;
 use crate::limits::{Remote, Signals};
 use crate::roots::Roots;
 use crate::shape::Shapes;
@@ -37,6 +38,7 @@ pub struct Vm {
     pub(crate) watches: Watches,
     /// The interned strings. Weak.
     pub(crate) names: HashTable<JsString>,
+    pub(crate) registry: Registry,
     pub(crate) library: &'static Library,
     pub hash_seed: u64,
     /// How many identity hashes were given out.
@@ -74,6 +76,7 @@ impl Vm {
             tiering: Tiering::default(),
             watches: Watches::new(),
             names: HashTable::new(),
+            registry: Registry::default(),
             library,
             hash_seed: foldhash::fast::RandomState::default().hash_one(0),
             identities: 0,

@@ -113,7 +113,7 @@ bitflags::bitflags! {
     pub struct Protector: u8 {
         /// `Array.prototype[Symbol.iterator]`, its iterators' `next`, and their lack of `return`.
         const ARRAY_ITERATION = 1;
-        /// `Array.prototype.constructor` and `Array[Symbol.species]`.
+        /// `Array.prototype.constructor`, `Array[Symbol.species]`, and arrays' lack of `Symbol.isConcatSpreadable`.
         const ARRAY_SPECIES = 2;
         /// The prototypes of arrays, strings and plain objects have no elements.
         const NO_ELEMENTS = 4;
@@ -134,11 +134,13 @@ impl Protector {
         match object {
             ArrayPrototype => {
                 when(is(&[key!("@@iterator")]), Protector::ARRAY_ITERATION)
-                    | when(is(&[key!("constructor")]), Protector::ARRAY_SPECIES)
+                    | when(is(&[key!("constructor"), key!("@@isConcatSpreadable")]), Protector::ARRAY_SPECIES)
                     | when(index, Protector::NO_ELEMENTS)
             }
             ObjectPrototype => {
-                when(is(&[key!("return")]), Protector::ARRAY_ITERATION) | when(index, Protector::NO_ELEMENTS)
+                when(is(&[key!("return")]), Protector::ARRAY_ITERATION)
+                    | when(is(&[key!("@@isConcatSpreadable")]), Protector::ARRAY_SPECIES)
+                    | when(index, Protector::NO_ELEMENTS)
             }
             StringPrototype => when(index, Protector::NO_ELEMENTS),
             ArrayIteratorPrototype => when(is(&[key!("next"), key!("return")]), Protector::ARRAY_ITERATION),

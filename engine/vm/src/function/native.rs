@@ -117,7 +117,7 @@ impl NativeFunction {
         Some((Intrinsic::ALL[owner as usize], self.native().name))
     }
 
-    pub(crate) fn length_and_name(self, vm: &mut Vm) -> (u32, Value) {
+    pub fn length_and_name(self, vm: &mut Vm) -> (u32, Value) {
         let Native { name, prefix, length, .. } = *self.native();
         let name = match (prefix, name.as_str().strip_prefix("@@")) {
             ("", None) => name.string(),

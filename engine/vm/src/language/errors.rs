@@ -17,7 +17,8 @@ impl Vm {
             }
             let running = Slots::assume(error.get(vm, key!("#stack"))?);
             trace.extend(vm, running.values())?;
-            error.put(vm, key!("#stack"), trace.into_slots(), Attributes::WRITABLE).map(|()| error)
+            let trace = Slots::new(vm, &trace, trace.len())?;
+            error.put(vm, key!("#stack"), trace, Attributes::WRITABLE).map(|()| error)
         };
         make(self).map_or_else(|throw| throw, |error| self.throw(error.into()))
     }

@@ -120,6 +120,15 @@ impl StringBuilder {
         text.encode_utf16().try_for_each(|unit| self.push_unit(vm, unit))
     }
 
+    /// Appends `Number::toString` of a number.
+    #[inline]
+    pub fn push_number(&mut self, vm: &mut Vm, number: f64) -> Result<()> {
+        if f64::from(number as i32) == number {
+            return self.push_units(vm, itoa::Buffer::new().format(number as i32).as_bytes());
+        }
+        self.push_units(vm, ryu_js::Buffer::new().format(number).as_bytes())
+    }
+
     pub fn finish(self, vm: &mut Vm) -> Result<JsString> {
         JsString::from_units(vm, self.units())
     }
