@@ -25,6 +25,7 @@ mod string;
 mod uri;
 
 // Numbers, dates and structured data.
+mod json;
 
 use windlass_vm::{Intrinsic, Library, Spec};
 
@@ -87,6 +88,7 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         RegExpStringIteratorPrototype => &regexp::ITERATOR_PROTOTYPE,
 
         // Numbers, dates and structured data.
+        Json => &json::JSON,
 
         // Objects that have no table.
         _ => &EMPTY,

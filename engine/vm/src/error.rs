@@ -131,28 +131,36 @@ impl Vm {
 
     /// A short text for a value in an error message. Runs no script.
     pub fn describe(&mut self, value: Value) -> String {
-        let clipped = |vm: &mut Vm, string: JsString| match string.units(vm) {
-            Ok(units) if units.len() > 200 => format!("{}...", units.slice(..200)),
-            units => units.map(|units| units.to_string()).unwrap_or_default(),
-        };
         let Some(object) = value.as_object() else {
             return match value.as_symbol() {
                 Some(symbol) => Key::from(symbol).to_string(),
-                None => value.to_string(self).map(|string| clipped(self, string)).unwrap_or_default(),
+                None => value.to_string(self).map(|string| self.clipped(string)).unwrap_or_default(),
             };
         };
-        let name =
-            |vm: &mut Vm, function: Object| function.peek(vm, key!("name"))?.as_string().map(|it| clipped(vm, it));
         if object.is_callable() {
-            return format!(
-                "function {}",
-                name(self, object).filter(|name| !name.is_empty()).as_deref().unwrap_or("(anonymous)")
-            );
+            let name = self.function_name(object).filter(|name| !name.is_empty());
+            return format!("function {}", name.as_deref().unwrap_or("(anonymous)"));
         } else if object.as_array().is_some() {
             return "[object Array]".into();
         }
+        format!("#<{}>", self.constructor_name(object))
+    }
+
+    /// What an error message calls an object's class. Runs no script.
+    pub fn constructor_name(&mut self, object: Object) -> String {
         let constructor = object.peek(self, key!("constructor")).and_then(Value::as_object);
-        format!("#<{}>", constructor.and_then(|it| name(self, it)).as_deref().unwrap_or("Object"))
+        constructor.and_then(|it| self.function_name(it)).unwrap_or_else(|| "Object".into())
+    }
+
+    fn function_name(&mut self, function: Object) -> Option<String> {
+        function.peek(self, key!("name"))?.as_string().map(|name| self.clipped(name))
+    }
+
+    fn clipped(&mut self, string: JsString) -> String {
+        match string.units(self) {
+            Ok(units) if units.len() > 200 => format!("{}...", units.slice(..200)),
+            units => units.map(|units| units.to_string()).unwrap_or_default(),
+        }
     }
 }
 
