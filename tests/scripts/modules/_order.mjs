@@ -1,0 +1,2 @@
+export const order = [];
+export default "not passed on by a star";

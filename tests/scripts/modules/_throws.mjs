@@ -1,0 +1,3 @@
+import { order } from "./_order.mjs";
+
+throw new Error(order.push("throws"));

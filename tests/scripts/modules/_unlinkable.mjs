@@ -1,0 +1,1 @@
+import { missing } from "./_order.mjs";
