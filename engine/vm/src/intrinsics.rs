@@ -341,7 +341,7 @@ impl Vm {
             }
         };
         let prototype = self.intrinsic(prototype);
-        let capacity = if which == CommonShape::Plain { 4 } else { fields.len() };
+        let capacity = if which == CommonShape::Plain { Shape::EMPTY_LITERAL_CAPACITY } else { fields.len() };
         let flags = if class.kind >= crate::Kind::FIRST_CALLABLE { ShapeFlags::FRESH } else { ShapeFlags::empty() };
         let root = Shape::root(self, Some(prototype), class, capacity, flags);
         let shape = fields.into_iter().fold(root, |shape, (key, attributes)| shape.with(self, key, attributes));

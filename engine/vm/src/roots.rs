@@ -90,6 +90,7 @@ struct Visit<'a> {
     registry: &'a mut Registry,
     shapes: &'a mut Shapes,
     watches: &'a mut Watches,
+    caches: &'a mut crate::cache::Caches,
     released: usize,
 }
 
@@ -117,6 +118,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
         self.registry.sweep(is_live);
         self.watches.sweep(is_live);
+        self.caches.sweep(is_live);
         self.host.iter_mut().for_each(|host| host.sweep_weak(&is_live));
     }
 }
@@ -147,6 +149,7 @@ impl Vm {
                 registry: &mut self.registry,
                 shapes: &mut self.shapes,
                 watches: &mut self.watches,
+                caches: &mut self.caches,
                 released: 0,
             };
             // SAFETY: every value is on one of the two stacks, in a root or in a cell.
@@ -154,11 +157,5 @@ impl Vm {
             visit.released
         });
         self.heap.release_external(released);
-    }
-
-    /// Empties the inline caches, so that they keep nothing alive.
-    pub fn forget_caches(&mut self) {
-        self.roots.patterns = None;
-        self.roots.megamorphic = [None; _];
     }
 }

@@ -109,6 +109,8 @@ impl Shape {
     pub const ENUMERATION: usize = ENUMERATION;
     pub const MAX_FIELDS: usize = 256;
     pub const MAX_INLINE: usize = 64;
+    /// The inline room of `{}`.
+    pub const EMPTY_LITERAL_CAPACITY: usize = 4;
     const MAX_TRANSITIONS: usize = 1024;
     const TRIAL_CAPACITY: u8 = 40;
     const TRIALS: u8 = 7;

@@ -35,6 +35,7 @@ pub struct Vm {
     pub shapes: Shapes,
     pub roots: Roots,
     pub tiering: Tiering,
+    pub caches: crate::cache::Caches,
     pub(crate) watches: Watches,
     /// The interned strings. Weak.
     pub(crate) names: HashTable<JsString>,
@@ -74,6 +75,7 @@ impl Vm {
             shapes: Shapes::new(),
             roots: Roots::default(),
             tiering: Tiering::default(),
+            caches: Default::default(),
             watches: Watches::new(),
             names: HashTable::new(),
             registry: Registry::default(),

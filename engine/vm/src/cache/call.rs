@@ -1,0 +1,65 @@
+//! Call profiles. The first word of a call's cache counts its runs, and the second names what was called.
+
+use super::Site;
+use crate::{Closure, Feedback, FunctionInfo, Object, Value, Vm};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Target {
+    /// The call has never run.
+    None,
+    /// Closures of one function literal.
+    Function(FunctionInfo),
+    /// One built-in, bound function or proxy.
+    Object(Object),
+    Many,
+}
+
+/// The count lies above the two low bits, which keep the word from looking like a pointer.
+const RUN: u64 = 4;
+const MANY: Value = Value::TRUE;
+
+impl Site {
+    pub fn call_count(self) -> u64 {
+        self.first_word() / RUN
+    }
+
+    pub fn call_target(self) -> Target {
+        match self.content() {
+            None => Target::None,
+            Some(target) => {
+                (target.cast().map(Target::Function)).or(target.as_object().map(Target::Object)).unwrap_or(Target::Many)
+            }
+        }
+    }
+
+    /// Counts a call, unless the profile does not expect this function or object.
+    #[inline(always)]
+    pub(crate) fn count_expected_call(self, target: Value) -> bool {
+        let expected = self.content() == Some(target) || self.content() == Some(MANY);
+        if expected {
+            self.set_first_word(self.first_word() + RUN);
+        }
+        expected
+    }
+
+    #[inline]
+    pub fn count_call(self, vm: &mut Vm, callee: Object) {
+        let target = Value::from(callee).cast::<Closure>().map_or(callee.into(), |closure| closure.info().into());
+        if !self.count_expected_call(target) {
+            vm.caches.register(self.feedback);
+            self.set_content(vm, if self.content().is_none() { target } else { MANY });
+            self.set_first_word((self.first_word() | 2) + RUN);
+        }
+    }
+}
+
+impl Feedback {
+    /// Throws "x is not `what`" about the callee or the iterable of an instruction, by its text in the source.
+    #[cold]
+    pub fn subject_is_not(self, vm: &mut Vm, offset: u32, what: &str, value: Value) -> crate::Throw {
+        match self.info().function().subject_text(offset) {
+            Some(text) => vm.type_error(format_args!("{text} is not {what}")),
+            None => vm.not_a(what, value),
+        }
+    }
+}

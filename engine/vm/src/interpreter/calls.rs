@@ -1,0 +1,189 @@
+//! Calls and returns. A call of an interpreted function pushes its frame and jumps to its first instruction.
+
+use super::RESERVED_WORDS;
+use super::dispatch::dispatch;
+use super::dispatch::prelude::*;
+use crate::frame::{CallKind, Link};
+use crate::tier::{Start, Tiering};
+use crate::{Array, Closure, Object, Result};
+use windlass_bytecode::{Cache, Op, Register};
+
+/// Calls any function from the running frame, which goes on with the result in `dst` when the call is over.
+#[inline]
+pub(super) fn call_slowly(
+    vm: &mut Vm,
+    callee: Object,
+    this: Value,
+    arguments: &[Value],
+    dst: Register,
+    kind: CallKind,
+) -> Result<()> {
+    let result = match Value::from(callee).cast::<Closure>() {
+        Some(closure) if closure.info().code().is_some() => closure.call(vm, this, arguments)?,
+        Some(closure) => return push_call(vm, closure, this, arguments, dst, kind),
+        None => callee.call_builtin(vm, this, arguments)?,
+    };
+    if kind != CallKind::Setter {
+        vm.frame.set(dst, if kind == CallKind::Construct && !result.is_object() { this } else { result });
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn push_call(
+    vm: &mut Vm,
+    callee: Closure,
+    this: Value,
+    arguments: &[Value],
+    dst: Register,
+    kind: CallKind,
+) -> Result<()> {
+    vm.poll()?;
+    let feedback = callee.info().feedback(vm)?;
+    if feedback.spend(Tiering::CALL_COST) {
+        vm.note_hot(feedback, callee.into(), Start::Call);
+    }
+    let link = Link { argument_count: arguments.len() as u32, dst, kind };
+    vm.push(callee, feedback, this, arguments, link, RESERVED_WORDS).map(drop)
+}
+
+/// The operands that all calls have.
+#[derive(Clone, Copy)]
+struct Common {
+    dst: Register,
+    callee: Register,
+    this: Register,
+    cache: Cache,
+}
+
+macro_rules! common {
+    ($op:ident) => {
+        Common { dst: $op.dst, callee: $op.callee, this: $op.this, cache: $op.cache }
+    };
+}
+
+/// Pushes the frame of a call that the profile expects, to a function that is interpreted and not yet hot. `pass`
+/// copies the `count` arguments to the address that it is given.
+#[inline(always)]
+fn push_quickly<T: Op>(
+    cx: Cx<T>,
+    op: Common,
+    count: usize,
+    pass: impl FnOnce(*mut Value),
+) -> Option<(Frame, Feedback)> {
+    let (vm, callee) = (cx.vm(), cx.get(op.callee).cast::<Closure>()?);
+    let (feedback, frame) = (callee.info().interpreted()?, cx.frame.next(cx.feedback));
+    let budget = feedback.head().budget - Tiering::CALL_COST;
+    if budget < 0
+        || vm.needs_attention()
+        || !frame.fits(vm, feedback, count, RESERVED_WORDS)
+        || !cx.site(op.cache).count_expected_call(callee.info().into())
+    {
+        return None;
+    }
+    feedback.head().budget = budget;
+    cx.frame.header().pc = cx.following();
+    let first = frame.0.wrapping_add(Register::FIRST_PARAMETER.index());
+    pass(first);
+    for index in count..feedback.head().parameters.into() {
+        // SAFETY: the frame fits. The volatile write keeps this rare loop small.
+        unsafe { first.add(index).write_volatile(Value::UNDEFINED) };
+    }
+    let link = Link { argument_count: count as u32, dst: op.dst, kind: CallKind::Call };
+    frame.begin(vm, callee, feedback, cx.get(op.this), link);
+    Some((frame, feedback))
+}
+
+#[inline(always)]
+fn call<T: Op>(vm: &mut Vm, cx: Cx<T>, op: Common, arguments: &[Value]) -> Result<()> {
+    let Some(callee) = cx.get(op.callee).as_callable() else {
+        return Err(cx.feedback.subject_is_not(vm, cx.offset(), "a function", cx.get(op.callee)));
+    };
+    cx.site(op.cache).count_call(vm, callee);
+    call_slowly(vm, callee, cx.get(op.this), arguments, op.dst, CallKind::Call)
+}
+
+/// `op.this` is the register with `new.target`.
+#[inline(always)]
+fn construct<T: Op>(vm: &mut Vm, cx: Cx<T>, op: Common, arguments: &[Value]) -> Result<()> {
+    let Some(callee) = cx.get(op.callee).as_constructor(vm) else {
+        return Err(cx.feedback.subject_is_not(vm, cx.offset(), "a constructor", cx.get(op.callee)));
+    };
+    cx.site(op.cache).count_call(vm, callee);
+    let new_target = Object::assume(cx.get(op.this));
+    match Value::from(callee).cast::<Closure>() {
+        Some(closure) => {
+            let this = closure.begin_construct(vm, new_target)?;
+            call_slowly(vm, callee, this, arguments, op.dst, CallKind::Construct)
+        }
+        None => cx.put(op.dst, callee.construct(vm, new_target, arguments)?),
+    }
+}
+
+fn spread<'a>(vm: &mut Vm, array: Value) -> Result<&'a [Value]> {
+    let values = Array::assume(array).values();
+    vm.check_argument_count(values.len()).map(|()| values)
+}
+
+macro_rules! calls {
+    ($($name:ident($($argument:ident),*),)*) => {handlers! {$(
+        $name(cx, op) {
+            let arguments: [Register; _] = [$(op.$argument),*];
+            let pass = |first: *mut Value| {
+                // SAFETY: the new frame has room for the arguments.
+                arguments.iter().enumerate().for_each(|(index, &from)| unsafe { first.add(index).write(cx.get(from)) });
+            };
+            match push_quickly(cx, common!(op), arguments.len(), pass) {
+                Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
+                None => cx.slowly(|vm, cx, op| call(vm, cx, common!(op), &[$(cx.get(op.$argument)),*])),
+            }
+        }
+    )*}};
+}
+
+calls! {
+    Call0(),
+    Call1(first),
+    Call2(first, second),
+    Call3(first, second, third),
+}
+
+handlers! {
+    Call(cx, op) {
+        let arguments = cx.frame.values(op.arguments);
+        // SAFETY: the new frame has room for the arguments. The volatile write keeps the loop from becoming a call.
+        let pass = |first: *mut Value| arguments.iter().enumerate().for_each(|(at, &value)| unsafe { first.add(at).write_volatile(value) });
+        match push_quickly(cx, common!(op), arguments.len(), pass) {
+            Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
+            None => cx.slowly(|vm, cx, op| call(vm, cx, common!(op), cx.frame.values(op.arguments))),
+        }
+    }
+
+    CallSpread(cx, _) { cx.slowly(|vm, cx, op| spread(vm, cx.get(op.arguments)).and_then(|all| call(vm, cx, common!(op), all))) }
+
+    Construct(cx, _) {
+        cx.slowly(|vm, cx, op| {
+            let common = Common { dst: op.dst, callee: op.callee, this: op.new_target, cache: op.cache };
+            construct(vm, cx, common, cx.frame.values(op.arguments))
+        })
+    }
+
+    ConstructSpread(cx, _) {
+        cx.slowly(|vm, cx, op| {
+            let common = Common { dst: op.dst, callee: op.callee, this: op.new_target, cache: op.cache };
+            spread(vm, cx.get(op.arguments)).and_then(|all| construct(vm, cx, common, all))
+        })
+    }
+
+    CallRuntime(cx, _) {
+        cx.slowly(|vm, cx, op| cx.put(op.dst, crate::language::call(vm, op.function, cx.frame.values(op.arguments))?))
+    }
+
+    Return(cx, op) {
+        let step = super::leave(cx.vm(), Ok(cx.get(op.src)));
+        let caller = cx.frame.header().caller;
+        if step == Step::RESUME { dispatch(caller.header().pc, caller, cx.vm, caller.feedback()) } else { step }
+    }
+
+    Throw(cx, _) { cx.slowly(|vm, cx, op| Err(vm.throw(cx.get(op.src)))) }
+}
