@@ -231,6 +231,10 @@ impl Heap {
         if let Some(cycle) = &mut self.cycle {
             cycle.promoted.append(&mut promoted.runs);
         }
+        let kept = OLD | SURVIVED[self.nursery.parity];
+        roots.sweep_young(&|cell| {
+            if cell.has(FORWARDED) { Some(cell.forwarding()) } else { cell.has(kept).then_some(cell) }
+        });
         self.free_dead_young();
         self.nursery.runs.append(&mut survivors.runs);
         self.nursery.blocks.extend(survivor_blocks);

@@ -6,6 +6,7 @@
 
 pub mod arguments;
 pub mod array;
+pub mod array_buffer;
 mod array_edits;
 pub mod bigint;
 pub mod cache;
@@ -25,6 +26,7 @@ mod key;
 pub mod language;
 pub mod limits;
 mod list;
+pub mod math;
 pub mod number;
 pub mod object;
 pub mod operations;
@@ -43,6 +45,7 @@ mod vm;
 pub mod watch;
 
 pub use array::{Array, ArrayFlags};
+pub use array_buffer::ArrayBuffer;
 pub use bigint::BigInt;
 pub use cell::{Cell, CellType, Kind};
 pub use convert::Preferred;
@@ -59,6 +62,7 @@ pub use shape::Shape;
 pub use string::names::Name;
 pub use string::{JsString, StringBuilder, Units};
 pub use table::Table;
+pub use typed_array::{ElementType, TypedArray};
 pub use value::{Completion, Result, Throw, Value};
 pub use vm::Vm;
 pub use watch::{Binding, Protector};

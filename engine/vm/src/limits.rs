@@ -104,6 +104,19 @@ impl Vm {
         if self.signals.stop.load(Relaxed) == 0 { Ok(()) } else { Err(Throw) }
     }
 
+    /// Does simple work on `0..length` in pieces, between which the script can be ended. Never collects.
+    #[inline]
+    pub fn in_pieces(&self, length: usize, mut work: impl FnMut(std::ops::Range<usize>)) -> Result<()> {
+        const PIECE: usize = 1 << 18;
+        let mut start = 0;
+        while start < length {
+            self.check_termination()?;
+            work(start..length.min(start + PIECE));
+            start += PIECE;
+        }
+        Ok(())
+    }
+
     pub fn termination(&self) -> Option<Termination> {
         use Termination::*;
         [TimeLimit, MemoryLimit, Interrupted, Host].into_iter().find(|&it| it as u8 == self.signals.stop.load(SeqCst))

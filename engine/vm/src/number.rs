@@ -17,7 +17,13 @@ pub fn to_int32(number: f64) -> i32 {
 /// `Number::exponentiate`
 #[inline]
 pub fn power(base: f64, exponent: f64) -> f64 {
-    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
+    if exponent == 2.0 {
+        base * base
+    } else if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) {
+        f64::NAN
+    } else {
+        base.powf(exponent)
+    }
 }
 
 /// `Number::remainder`
@@ -91,9 +97,9 @@ pub fn from_binary_digits(digits: impl Iterator<Item = u32>, radix: u32) -> f64 
 pub fn from_string(units: Units) -> f64 {
     let units = trim(units);
     if let Some(radix) = radix_prefix(units) {
-        let digits = units.slice(2..).iter().map(|unit| char::from_u32(unit.into())?.to_digit(radix));
-        let valid = units.len() > 2 && digits.clone().all(|digit| digit.is_some());
-        return if valid { from_binary_digits(digits.flatten(), radix) } else { f64::NAN };
+        let digits = units.slice(2..).iter().map(digit_value);
+        let valid = units.len() > 2 && digits.clone().all(|digit| digit < radix);
+        return if valid { from_binary_digits(digits, radix) } else { f64::NAN };
     }
     let parse = |text: &str| match text.strip_prefix(['+', '-']).unwrap_or(text).as_bytes() {
         [] if text.is_empty() => Some(0.0),
@@ -107,3 +113,49 @@ pub fn from_string(units: Units) -> f64 {
     }
     .unwrap_or(f64::NAN)
 }
+
+/// The bits of the nearest half-precision number.
+#[inline]
+pub fn to_half(number: f64) -> u16 {
+    let (sign, magnitude) = ((number.to_bits() >> 48) as u16 & 0x8000, number.abs());
+    if magnitude.is_nan() {
+        return 0x7e00;
+    } else if magnitude >= 65520.0 {
+        return sign | 0x7c00;
+    }
+    // Adding a power of two 42 places up rounds to the last place that a half keeps, and leaves the count of those.
+    let exponent = (magnitude.to_bits() >> 52).max(1023 - 14);
+    let steps = (magnitude + f64::from_bits((exponent + 42) << 52)).to_bits() as u16;
+    sign | ((((exponent - (1023 - 14)) as u16) << 10) + steps)
+}
+
+#[inline]
+pub fn from_half(bits: u16) -> f64 {
+    let (exponent, fraction) = (u64::from(bits >> 10 & 31), bits & 0x3ff);
+    let magnitude = match (exponent, fraction) {
+        (0, _) => f64::from(fraction) / f64::from(1 << 24),
+        (31, 0) => f64::INFINITY,
+        (31, _) => f64::NAN,
+        _ => f64::from_bits((exponent + 1023 - 15) << 52 | u64::from(fraction) << 42),
+    };
+    if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+/// The magnitude of a finite number as a whole significand and the power of two that it is multiplied by.
+#[inline]
+pub fn decompose(number: f64) -> (u64, i32) {
+    let (exponent, fraction) = ((number.to_bits() >> 52 & 0x7ff) as i32, number.to_bits() & ((1 << 52) - 1));
+    if exponent == 0 { (fraction, -1074) } else { (fraction | 1 << 52, exponent - 1075) }
+}
+
+/// The value of a digit in radix 36, or more than 35 for any other unit.
+#[inline]
+pub fn digit_value(unit: u16) -> u32 {
+    match unit {
+        0x30..=0x39 => u32::from(unit) - 0x30,
+        _ => u32::from((unit | 0x20).wrapping_sub(0x61)) + 10,
+    }
+}
+
+/// The characters of the digits in radix 36.
+pub const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";

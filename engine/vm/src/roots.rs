@@ -6,6 +6,7 @@ use crate::intrinsics::CommonShape;
 use crate::key::Registry;
 use crate::shape::Shapes;
 use crate::tier::Compiler;
+use crate::typed_array::Views;
 use crate::watch::Watches;
 use crate::{Intrinsic, JsString, Value, Vm};
 use hashbrown::HashTable;
@@ -91,6 +92,7 @@ struct Visit<'a> {
     shapes: &'a mut Shapes,
     watches: &'a mut Watches,
     caches: &'a mut crate::cache::Caches,
+    views: &'a mut Views,
     released: usize,
 }
 
@@ -104,10 +106,15 @@ impl windlass_gc::Roots for Visit<'_> {
             self.roots.megamorphic = [None; _];
         }
         self.roots.trace(visit);
+        self.views.trace(visit);
         self.pending.iter_mut().for_each(|value| value.trace(visit));
         self.running.iter_mut().for_each(&mut *visit);
         self.compiler.iter_mut().for_each(|compiler| compiler.trace(visit));
         self.host.iter_mut().for_each(|host| host.trace(full, visit));
+    }
+
+    fn sweep_young(&mut self, survivor: &dyn Fn(windlass_gc::Cell) -> Option<windlass_gc::Cell>) {
+        self.views.sweep_young(survivor);
     }
 
     fn sweep_weak(&mut self, is_live: &dyn Fn(windlass_gc::Cell) -> bool) {
@@ -150,6 +157,7 @@ impl Vm {
                 shapes: &mut self.shapes,
                 watches: &mut self.watches,
                 caches: &mut self.caches,
+                views: &mut self.views,
                 released: 0,
             };
             // SAFETY: every value is on one of the two stacks, in a root or in a cell.
@@ -157,5 +165,6 @@ impl Vm {
             visit.released
         });
         self.heap.release_external(released);
+        self.enlist_promoted_views();
     }
 }

@@ -6,9 +6,11 @@ use crate::host::{Hooks, Host};
 use crate::intrinsics::Library;
 use crate::key::Registry;
 use crate::limits::{Remote, Signals};
+use crate::math::Random;
 use crate::roots::Roots;
 use crate::shape::Shapes;
 use crate::tier::{Activation, Tiering};
+use crate::typed_array::Views;
 use crate::watch::Watches;
 use crate::{JsString, Value};
 use hashbrown::HashTable;
@@ -42,6 +44,8 @@ pub struct Vm {
     pub(crate) registry: Registry,
     pub(crate) library: &'static Library,
     pub hash_seed: u64,
+    pub random: Random,
+    pub(crate) views: Views,
     /// How many identity hashes were given out.
     pub(crate) identities: u64,
     pub(crate) stack_limit: usize,
@@ -81,6 +85,8 @@ impl Vm {
             registry: Registry::default(),
             library,
             hash_seed: foldhash::fast::RandomState::default().hash_one(0),
+            random: Random::new(foldhash::quality::RandomState::default().hash_one(1)),
+            views: Views::default(),
             identities: 0,
             stack_limit: 0,
             stack_base: 0,
