@@ -31,7 +31,7 @@ fn set(vm: &mut Vm, this: Value, args: Args) -> Completion {
     match Trace::of(vm, object) {
         Some(trace) => trace.set_stack(vm, args.get(0)),
         None => {
-            drop(object.define_own_property(vm, key!("stack"), Descriptor::data(args.get(0), Attributes::HIDDEN))?)
+            object.define_own_property(vm, key!("stack"), Descriptor::data(args.get(0), Attributes::HIDDEN))?;
         }
     }
     Ok(Value::UNDEFINED)
