@@ -1,7 +1,9 @@
 //! The global object.
 
 use crate::uri;
-use windlass_vm::{Attributes, Definition, Intrinsic, Member, Spec, Value};
+use windlass_vm::{Attributes, Definition, Intrinsic, Member, Native, Spec, Value};
+
+pub static EVAL: Spec = Spec::function(Native::new("eval", 1, |vm, _, args| vm.indirect_eval(args.get(0))), &[]);
 
 pub static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("globalThis", Intrinsic::Global),

@@ -37,6 +37,7 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
     match intrinsic {
         // Fundamental objects.
         Global => &global::GLOBAL,
+        Eval => &global::EVAL,
         Object => &object::CONSTRUCTOR,
         ObjectPrototype => &object::PROTOTYPE,
         Function => &function::CONSTRUCTOR,

@@ -81,8 +81,9 @@ macro_rules! opcodes {
             ToNumber { dst: Out, src: In },
             ToNumeric { dst: Out, src: In },
             ToString { dst: Out, src: In },
-            /// Runs `ToPrimitive` on a key that is an object, so that using it twice has its effects once.
-            ToKey { dst: Out, src: In },
+            /// Runs `ToPrimitive` on a key that is an object, so that using it twice has its effects once. The key of
+            /// an `object` that is null or undefined is left as it is, for the access that follows to fail first.
+            ToKey { dst: Out, src: In, object: In },
             /// Joins strings, for a template literal.
             Concat { dst: Out, parts: Ins },
             Not { dst: Out, src: In },

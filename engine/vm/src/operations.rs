@@ -63,6 +63,11 @@ pub fn coerce_this(vm: &mut Vm, this: Value) -> Result<Object> {
     if this.is_nullish() { Ok(vm.global()) } else { this.to_object(vm) }
 }
 
+/// `ToKey`
+pub fn to_key(vm: &mut Vm, key: Value, object: Value) -> Result<Value> {
+    if object.is_nullish() { Ok(key) } else { key.to_primitive(vm, crate::Preferred::String) }
+}
+
 /// `Delete`
 pub fn delete(vm: &mut Vm, target: Value, key: Value, strict: bool) -> Result<bool> {
     let (object, key) = (target.to_object(vm)?, key.to_key(vm)?);

@@ -189,25 +189,27 @@ impl<'a> Generator<'_, 'a> {
             unreachable!("the caller has matched it")
         };
         let position = self.position_of(call);
+        // `(0, a.b)()` is how compiled code calls `a.b` without a receiver.
+        let named = if let ExprKind::Sequence([.., last]) = subject.kind { last.span } else { subject.span };
         if let (true, ExprKind::Identifier(eval)) = (maybe_direct_eval, subject.kind) {
             let arguments = self.collect(arguments);
             let [caller, context] =
                 self.constant_arguments(Constant::EvalContext(Box::new(self.unit.parsed.eval_context(eval.reference))));
             let scope = self.current_scope().into();
-            self.about(position, subject.span);
+            self.about(position, named);
             let arguments = [caller, context, scope, callee.into(), this.into(), arguments.into()];
             return self.runtime(dst, RuntimeFunction::CallEval, &arguments);
         }
         if arguments.len() > 3 || arguments.iter().any(|argument| is_spread(argument)) {
             let arguments = self.arguments(arguments);
-            return self.call_with(dst, Callee { function: callee, this }, arguments, position, subject.span);
+            return self.call_with(dst, Callee { function: callee, this }, arguments, position, named);
         }
         let mut registers = [Register::UNDEFINED; 3];
         for (index, argument) in arguments.iter().enumerate() {
             registers[index] = self.operand_before(argument, &arguments[index + 1..]);
         }
         let ([first, second, third], cache) = (registers, self.cache());
-        self.about(position, subject.span);
+        self.about(position, named);
         self.emit(match arguments.len() {
             0 => Call0 { dst, callee, this, cache },
             1 => Call1 { dst, callee, this, cache, first },

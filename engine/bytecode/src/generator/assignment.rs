@@ -126,8 +126,7 @@ impl<'a> Generator<'_, 'a> {
         {
             let dst = self.allocate();
             self.at(*position);
-            self.emit(ToKey { dst, src: *key });
-            let _ = object;
+            self.emit(ToKey { dst, src: *key, object: *object });
             *key = dst;
         }
         reference

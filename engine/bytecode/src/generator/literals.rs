@@ -119,7 +119,7 @@ impl<'a> Generator<'_, 'a> {
             Key::Computed(expr) => {
                 let src = self.operand(expr);
                 self.at(expr.span.start);
-                self.emit(ToKey { dst, src });
+                self.emit(ToKey { dst, src, object: Register::CALLEE });
             }
             Key::Name(_) | Key::Private(_) => unreachable!("it is neither a name nor private"),
         }

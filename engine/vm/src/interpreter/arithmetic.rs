@@ -3,7 +3,7 @@
 use super::dispatch::prelude::*;
 use crate::feedback::Hint;
 use crate::operators::{Binary, Unary};
-use crate::{JsString, Preferred, convert};
+use crate::{JsString, convert};
 
 /// The hint for operands that are both numbers, of an operator that has no int32 result for them.
 #[inline(always)]
@@ -118,7 +118,7 @@ handlers! {
             return cx.give(op.dst, cx.get(op.src));
         }
         cx.hint(Hint::REFERENCE);
-        cx.slowly(|vm, cx, op| cx.put(op.dst, cx.get(op.src).to_primitive(vm, Preferred::String)?))
+        cx.slowly(|vm, cx, op| cx.put(op.dst, crate::operations::to_key(vm, cx.get(op.src), cx.get(op.object))?))
     }
 
     Concat(cx, _) { cx.slowly(|vm, cx, op| cx.put(op.dst, JsString::join(vm, cx.frame.values(op.parts))?)) }

@@ -1,7 +1,7 @@
 //! Variables that are properties of an object: that of a `with`, or the one that takes what sloppy `eval` declares.
 
 use crate::object::PLAIN;
-use crate::{CellType, Completion, Key, Object, Throw, Value, Vm, key};
+use crate::{CellType, Completion, Object, Value, Vm, key};
 
 pub(super) fn to_object(vm: &mut Vm, value: Value) -> Completion {
     value.to_object(vm).map(Value::from)
@@ -16,15 +16,11 @@ pub(super) fn has_with_binding(vm: &mut Vm, object: Value, name: Value) -> Compl
     Ok((!unscopables.get(vm, key)?.is_truthy()).into())
 }
 
-fn not_defined(vm: &mut Vm, key: Key) -> Throw {
-    vm.reference_error(format_args!("{key} is not defined"))
-}
-
 pub(super) fn get_binding(vm: &mut Vm, object: Value, name: Value, strict: Value) -> Completion {
     let (object, key) = (Object::assume(object), name.to_key(vm)?);
     match object.has_property(vm, key)? {
         true => object.get(vm, key),
-        false if strict.is_truthy() => Err(not_defined(vm, key)),
+        false if strict.is_truthy() => Err(vm.not_defined(key)),
         false => Ok(Value::UNDEFINED),
     }
 }
@@ -32,7 +28,7 @@ pub(super) fn get_binding(vm: &mut Vm, object: Value, name: Value, strict: Value
 pub(super) fn set_binding(vm: &mut Vm, object: Value, name: Value, value: Value, strict: Value) -> Completion {
     let key = name.to_key(vm)?;
     if !Object::assume(object).has_property(vm, key)? && strict.is_truthy() {
-        return Err(not_defined(vm, key));
+        return Err(vm.not_defined(key));
     }
     super::set_for(vm, object, name, value, object, strict)
 }

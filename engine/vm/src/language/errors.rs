@@ -1,10 +1,27 @@
 //! The errors that bytecode throws itself, and those about code that has not run.
 
-use crate::{Attributes, CellType, Completion, FunctionInfo, Intrinsic, JsString, List, Slots, Throw, Value, Vm, key};
+use crate::{
+    Attributes, CellType, Completion, FunctionInfo, Intrinsic, JsString, Key, List, Slots, Throw, Value, Vm, key,
+};
 use std::sync::Arc;
-use windlass_bytecode::{CompileError, CompileErrorKind, Function, Source};
+use windlass_bytecode::{CompileError, CompileErrorKind, Function, Opcode, Source};
 
 impl Vm {
+    /// Throws the error for reading a property of null or undefined.
+    #[cold]
+    pub fn failed_read(&mut self, value: Value, key: Key) -> Throw {
+        // Of all reads, only those of an object pattern have a subject.
+        let pattern_subject = self.running_function().and_then(|(info, offset)| {
+            let subject = info.function().subject_text(offset)?;
+            let (_, instruction) = info.function().body()?.instructions().take_while(|it| it.0 <= offset).last()?;
+            matches!(instruction.opcode(), Opcode::GetNamed | Opcode::GetLength).then_some(subject)
+        });
+        self.type_error(match pattern_subject {
+            Some(subject) => format!("Cannot destructure property '{key}' of '{subject}' as it is {value:?}."),
+            None => format!("Cannot read properties of {value:?} (reading '{key}')"),
+        })
+    }
+
     /// Throws a new error whose stack starts with places where no code has run.
     #[cold]
     pub fn throw_error_at(&mut self, prototype: Intrinsic, message: &str, places: &[(Arc<Source>, u32)]) -> Throw {

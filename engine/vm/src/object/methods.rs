@@ -282,7 +282,7 @@ impl Value {
         }
         match self.lookup_start(vm) {
             Some(start) => start.get_for(vm, key, self),
-            None => Err(vm.type_error(format_args!("Cannot read properties of {self:?} (reading '{key}')"))),
+            None => Err(vm.failed_read(self, key)),
         }
     }
 
