@@ -1,13 +1,16 @@
 //! The `arguments` object of a sloppy function whose elements are aliases of its parameters.
 //!
 //! The parameters live in slots of the function's scope record. While an element is mapped, its value is in that slot,
-//! and only its attributes are in the object.
+//! and the object has a hole in its place, so that the fast paths for elements need not know. If it has other than the
+//! usual attributes, it also has an entry in the object's table, whose value means nothing.
 
 use super::{constant_of, integer};
 use crate::intrinsics::CommonShape;
 use crate::{
     Array, CellType, Class, Completion, Descriptor, Exotic, Key, Object, Property, Result, Scope, Slots, Value, Vm,
 };
+use crate::{Attributes, List};
+use std::ops::Range;
 use windlass_bytecode::Constant;
 
 pub static MAPPED_ARGUMENTS: Class = Class::new("Arguments", 2).exotic(&Mapped);
@@ -37,7 +40,10 @@ pub(super) fn map_arguments(
     }
     let map = Slots::new(vm, &[], slots.len())?;
     for (index, slot) in slots.iter().enumerate() {
-        map.set(vm, index, slot.map_or(Value::HOLE, Value::from));
+        if let Some(slot) = *slot {
+            map.set(vm, index, slot);
+            unmapped.elements().set(vm, index, Value::HOLE);
+        }
     }
     let shape = vm.common_shape(CommonShape::MappedArguments);
     let mapped = Object::with_internals(vm, shape, &[scope, map.into()]);
@@ -77,14 +83,32 @@ impl Alias {
     }
 }
 
+/// Runs an ordinary method, which calls no script, while the mapped ones among some elements are in place.
+fn with_elements<T>(vm: &mut Vm, object: Object, indices: Range<u32>, method: impl FnOnce(&mut Vm) -> T) -> T {
+    let aliases = || indices.clone().map(Key::index).filter_map(|key| Some((key, Alias::of(object, key)?)));
+    for (key, alias) in aliases() {
+        if object.find_entry(vm, key).is_none() {
+            object.elements().set(vm, alias.index, alias.get());
+        }
+    }
+    let result = method(vm);
+    aliases().for_each(|(_, alias)| object.elements().set(vm, alias.index, Value::HOLE));
+    result
+}
+
+fn just(key: Key) -> Range<u32> {
+    key.as_index().map_or(0..0, |index| index..index + 1)
+}
+
 impl Exotic for Mapped {
     fn intercepts(&self, key: Key) -> bool {
         key.as_index().is_some()
     }
 
     fn get_own_property(&self, vm: &mut Vm, object: Object, key: Key) -> Result<Option<Property>> {
-        let property = object.ordinary_get_own_property(vm, key);
-        Ok(property.map(|it| Property { value: Alias::of(object, key).map_or(it.value, Alias::get), ..it }))
+        let stored = object.ordinary_get_own_property(vm, key);
+        let Some(alias) = Alias::of(object, key) else { return Ok(stored) };
+        Ok(Some(Property::data(alias.get(), stored.map_or(Attributes::DEFAULT, |stored| stored.attributes))))
     }
 
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: Key, descriptor: Descriptor) -> Result<bool> {
@@ -93,7 +117,8 @@ impl Exotic for Mapped {
         };
         let freezes = descriptor.writable == Some(false);
         let value = descriptor.value.or_else(|| freezes.then(|| alias.get()));
-        if !object.ordinary_define_own_property(vm, key, Descriptor { value, ..descriptor })? {
+        let define = |vm: &mut Vm| object.ordinary_define_own_property(vm, key, Descriptor { value, ..descriptor });
+        if !with_elements(vm, object, just(key), define)? {
             return Ok(false);
         }
         if let Some(value) = descriptor.value {
@@ -111,5 +136,10 @@ impl Exotic for Mapped {
             alias.unmap(vm);
         }
         Ok(deleted)
+    }
+
+    fn own_keys(&self, vm: &mut Vm, object: Object) -> Result<List> {
+        let mapped = Slots::assume(object.internal(MAP)).len() as u32;
+        with_elements(vm, object, 0..mapped, |vm| object.ordinary_own_keys(vm))
     }
 }
