@@ -128,13 +128,25 @@ impl Heap {
     pub unsafe fn copy_words(&mut self, owner: Cell, to: *mut u64, from: *const u64, count: usize) {
         // SAFETY: the caller's contract.
         unsafe {
+            self.copy_immediates(owner, to, from, count);
+            self.barrier_range(owner, to, count);
+        }
+    }
+
+    /// Like [`Heap::copy_words`], without the barrier.
+    ///
+    /// # Safety
+    /// As for [`Heap::copy_words`], and the words are no pointers unless a barrier follows.
+    #[inline]
+    pub unsafe fn copy_immediates(&mut self, owner: Cell, to: *mut u64, from: *const u64, count: usize) {
+        // SAFETY: the caller's contract.
+        unsafe {
             if owner.is_old() && self.cycle.is_some() {
                 let copy = |index| AtomicU64::from_ptr(to.add(index)).store(from.add(index).read(), Release);
                 if to.cast_const() <= from { (0..count).for_each(copy) } else { (0..count).rev().for_each(copy) }
             } else {
                 to.copy_from(from, count);
             }
-            self.barrier_range(owner, to, count);
         }
     }
 

@@ -7,16 +7,15 @@ pub fn to_descriptor(vm: &mut Vm, value: Value) -> Result<Descriptor> {
     let Some(object) = value.as_object() else {
         return Err(vm.type_error_about("Property description must be an object: ", value, ""));
     };
-    let field = |vm: &mut Vm, key: Key| object.has_property(vm, key)?.then(|| object.get(vm, key)).transpose();
-    let function = |vm: &mut Vm, key: Key, complaint: &str| match field(vm, key)? {
+    let function = |vm: &mut Vm, key: Key, complaint: &str| match object.get_if_present(vm, key)? {
         Some(value) if !value.is_callable() && !value.is_undefined() => Err(vm.type_error_about(complaint, value, "")),
         function => Ok(function),
     };
     let descriptor = Descriptor {
-        enumerable: field(vm, key!("enumerable"))?.map(Value::is_truthy),
-        configurable: field(vm, key!("configurable"))?.map(Value::is_truthy),
-        value: field(vm, key!("value"))?,
-        writable: field(vm, key!("writable"))?.map(Value::is_truthy),
+        enumerable: object.get_if_present(vm, key!("enumerable"))?.map(Value::is_truthy),
+        configurable: object.get_if_present(vm, key!("configurable"))?.map(Value::is_truthy),
+        value: object.get_if_present(vm, key!("value"))?,
+        writable: object.get_if_present(vm, key!("writable"))?.map(Value::is_truthy),
         get: function(vm, key!("get"), "Getter must be a function: ")?,
         set: function(vm, key!("set"), "Setter must be a function: ")?,
     };

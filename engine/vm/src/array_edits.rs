@@ -51,6 +51,11 @@ impl Array {
 
     pub fn reverse(self, vm: &mut Vm) {
         let slots = self.slots();
+        if !slots.0.0.is_old() {
+            let first = slots.0.word(Slots::FIRST).cast::<Value>();
+            // SAFETY: the array owns these slots, and a young cell needs no barrier and is not read by the marker.
+            return unsafe { std::slice::from_raw_parts_mut(first, self.len()) }.reverse();
+        }
         for (lower, upper) in (0..self.len() / 2).zip((0..self.len()).rev()) {
             let (first, second) = (slots.get(lower), slots.get(upper));
             slots.set(vm, lower, second);
@@ -66,9 +71,20 @@ impl Array {
             self.set_state(new, self.flags());
         }
         if from != to && from < old {
-            self.slots().write(vm, to, &self.slots().values()[from..old]);
+            self.move_elements(vm, &self.slots().values()[from..old], to);
         }
         self.resize(vm, new)
+    }
+
+    #[inline]
+    fn move_elements(self, vm: &mut Vm, own: *const [Value], to: usize) {
+        let slots = self.slots();
+        if self.is(ArrayFlags::OTHERS) {
+            return slots.write(vm, to, own);
+        }
+        assert!(to + own.len() <= slots.len());
+        // SAFETY: the slots have room, and the flags say that no element is a pointer.
+        unsafe { vm.heap.copy_immediates(slots.0.0, slots.0.word(Slots::FIRST + to), own.cast(), own.len()) }
     }
 
     #[inline]

@@ -2,10 +2,10 @@
 
 use super::Sequence;
 use std::ops::Range;
-use windlass_vm::{Args, ArrayFlags, Completion, Result, Value, Vm};
+use windlass_vm::{Args, ArrayFlags, Completion, Result, Units, Value, Vm};
 
 /// How many elements are compared between two polls.
-const STRETCH: usize = 1 << 16;
+const STRETCH: u64 = 1 << 16;
 
 impl Sequence {
     pub fn at(self, vm: &mut Vm, args: Args) -> Completion {
@@ -17,7 +17,7 @@ impl Sequence {
         // Only for these does `includes` differ from `indexOf` on a regular array.
         let peculiar = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
         if !peculiar && self.as_regular(vm).is_some() {
-            return Ok(self.position(vm, wanted, range)?.is_some().into());
+            return Ok(self.position::<false>(vm, wanted, range)?.is_some().into());
         }
         for index in range {
             if self.get(vm, index)?.same_value_zero(vm, wanted)? {
@@ -30,7 +30,7 @@ impl Sequence {
 
     pub fn index_of(self, vm: &mut Vm, args: Args) -> Completion {
         let range = self.range_from(vm, args.get(1))?;
-        self.position(vm, args.get(0), range).map(index_or_minus_one)
+        self.position::<false>(vm, args.get(0), range).map(index_or_minus_one)
     }
 
     pub fn last_index_of(self, vm: &mut Vm, args: Args) -> Completion {
@@ -41,7 +41,7 @@ impl Sequence {
             },
             None => self.length,
         };
-        self.first_equal(vm, args.get(0), (0..end).rev()).map(index_or_minus_one)
+        self.position::<true>(vm, args.get(0), 0..end).map(index_or_minus_one)
     }
 
     /// The indices from a `fromIndex` argument on, which is not even converted if there are no items.
@@ -50,45 +50,89 @@ impl Sequence {
         if self.length == 0 { Ok(0..0) } else { self.range(vm, from, Value::UNDEFINED) }
     }
 
-    fn first_equal(self, vm: &mut Vm, wanted: Value, indices: impl Iterator<Item = u64>) -> Result<Option<u64>> {
-        for index in indices {
-            if self.present(vm, index)?.map_or(Ok(false), |item| item.strictly_equals(vm, wanted))? {
-                return Ok(Some(index));
-            }
-            vm.poll()?;
-        }
-        Ok(None)
-    }
-
-    /// The first index in a range whose item is strictly equal to `wanted`.
-    fn position(self, vm: &mut Vm, wanted: Value, range: Range<u64>) -> Result<Option<u64>> {
-        let by_contents = wanted.is_string() || wanted.as_bigint().is_some();
-        let Some(array) = self.as_regular(vm).filter(|_| !by_contents) else {
-            return self.first_equal(vm, wanted, range);
-        };
-        // A whole number has two encodings, and zero has three.
-        let number = wanted.as_number().filter(|_| array.is(ArrayFlags::DOUBLES));
-        let word = wanted.as_number().map_or(wanted, |number| (number + 0.0).into());
-        for start in (range.start as usize..range.end as usize).step_by(STRETCH) {
-            let stretch = &array.values()[start..array.len().min(start + STRETCH)];
-            let found = match number {
-                Some(number) => stretch.iter().position(|item| item.as_number() == Some(number)),
-                None => position_of_word(stretch, word),
+    /// The first or last index in a range whose item is strictly equal to `wanted`.
+    #[inline]
+    fn position<const LAST: bool>(self, vm: &mut Vm, wanted: Value, mut range: Range<u64>) -> Result<Option<u64>> {
+        let regular = self.as_regular(vm);
+        while !range.is_empty() {
+            let count = (range.end - range.start).min(if regular.is_some() { STRETCH } else { 1 });
+            let start = if LAST { range.end - count } else { range.start };
+            let found = match regular {
+                Some(array) => {
+                    find::<LAST>(vm, &array.values()[start as usize..][..count as usize], array.flags(), wanted)?
+                }
+                None => {
+                    self.present(vm, start)?.map_or(Ok(false), |item| item.strictly_equals(vm, wanted))?.then_some(0)
+                }
             };
             if let Some(offset) = found {
-                return Ok(Some((start + offset) as u64));
+                return Ok(Some(start + offset as u64));
             }
+            range = if LAST { range.start..start } else { start + count..range.end };
             vm.poll()?;
         }
         Ok(None)
     }
 }
 
-/// Compares a group of words at a time without a branch, which compiles to vector instructions.
-fn position_of_word(values: &[Value], word: Value) -> Option<usize> {
+/// Searches elements of the given kinds.
+#[inline]
+fn find<const LAST: bool>(
+    vm: &mut Vm,
+    mut values: &[Value],
+    kinds: ArrayFlags,
+    wanted: Value,
+) -> Result<Option<usize>> {
+    // A whole number has two encodings, and zero has three.
+    match wanted.as_number() {
+        Some(number) if kinds.contains(ArrayFlags::DOUBLES) => {
+            return Ok(locate::<LAST>(values, |item| item.as_number() == Some(number)));
+        }
+        Some(number) => return Ok(locate_word::<LAST>(values, (number + 0.0).into())),
+        None if !wanted.is_string() && wanted.as_bigint().is_none() => return Ok(locate_word::<LAST>(values, wanted)),
+        None => {}
+    }
+    let summary = wanted.as_string().map(|string| string.units(vm).map(Summary::of)).transpose()?;
+    let may_equal = |item: Value| match item.as_string() {
+        Some(item) => summary.is_some() && item.flat_units().is_none_or(|units| Some(Summary::of(units)) == summary),
+        None => summary.is_none(),
+    };
+    let mut skipped = 0;
+    while let Some(at) = locate::<LAST>(values, may_equal) {
+        if values[at].strictly_equals(vm, wanted)? {
+            return Ok(Some(skipped + at));
+        }
+        (values, skipped) = if LAST { (&values[..at], 0) } else { (&values[at + 1..], skipped + at + 1) };
+        vm.poll()?;
+    }
+    Ok(None)
+}
+
+/// A string's length and its last unit, which tell most strings apart.
+#[derive(Clone, Copy, PartialEq)]
+struct Summary(usize, Option<u16>);
+
+impl Summary {
+    #[inline(always)]
+    fn of(units: Units) -> Summary {
+        Summary(units.len(), units.get(units.len().wrapping_sub(1)))
+    }
+}
+
+#[inline(always)]
+fn locate<const LAST: bool>(values: &[Value], matches: impl Fn(Value) -> bool) -> Option<usize> {
+    if LAST { values.iter().rposition(|&item| matches(item)) } else { values.iter().position(|&item| matches(item)) }
+}
+
+/// Skips groups of words that it compares without a branch, which compiles to vector instructions.
+#[inline]
+fn locate_word<const LAST: bool>(values: &[Value], word: Value) -> Option<usize> {
     let lacks = |group: &&[Value; 8]| !group.iter().fold(false, |found, &value| found | (value == word));
-    let skipped = values.as_chunks().0.iter().take_while(lacks).count() * 8;
-    values[skipped..].iter().position(|&value| value == word).map(|offset| skipped + offset)
+    let rest = match LAST {
+        true => 0..values.len() - values.as_rchunks().1.iter().rev().take_while(lacks).count() * 8,
+        false => values.as_chunks().0.iter().take_while(lacks).count() * 8..values.len(),
+    };
+    locate::<LAST>(&values[rest.clone()], |value| value == word).map(|offset| rest.start + offset)
 }
 
 fn index_or_minus_one(index: Option<u64>) -> Value {

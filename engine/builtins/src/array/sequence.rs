@@ -4,7 +4,7 @@
 use std::ops::Range;
 use windlass_vm::convert::MAX_SAFE_INTEGER;
 use windlass_vm::typed_array::TypedArray;
-use windlass_vm::{Array, Completion, Object, Result, Value, Vm, key};
+use windlass_vm::{Array, Completion, IntoKey, Object, Result, Value, Vm, key};
 
 #[derive(Clone, Copy)]
 pub struct Sequence {
@@ -137,9 +137,8 @@ fn get_slowly(vm: &mut Vm, object: Object, index: u64) -> Completion {
 #[inline(never)]
 fn get_if_present(vm: &mut Vm, object: Object, index: u64) -> Completion {
     vm.poll()?;
-    match own_item(vm, object, index) {
-        Some(item) => Ok(item),
-        None if object.has_property(vm, index)? => object.get(vm, index),
-        None => Ok(Value::HOLE),
-    }
+    own_item(vm, object, index).map(Ok).unwrap_or_else(|| {
+        let key = index.into_key(vm);
+        Ok(object.get_if_present(vm, key)?.unwrap_or(Value::HOLE))
+    })
 }

@@ -78,9 +78,8 @@ fn create(vm: &mut Vm, new_target: Object, default: Intrinsic, message: Value, o
     let message = message.defined().map(|message| message.to_string(vm)).transpose()?;
     let error = vm.new_error_below(prototype, message, Some(new_target))?;
     if let Some(options) = options.as_object()
-        && options.has_property(vm, key!("cause"))?
+        && let Some(cause) = options.get_if_present(vm, key!("cause"))?
     {
-        let cause = options.get(vm, key!("cause"))?;
         error.put(vm, key!("cause"), cause, Attributes::HIDDEN)?;
     }
     Ok(error)

@@ -254,12 +254,11 @@ impl<'a, U: Unit> Parser<'a, U> {
     /// Takes at least one digit, appends them all to `value`, which may wrap, and gives their number.
     #[inline(always)]
     fn digits(&mut self, vm: &mut Vm, value: &mut u64, complaint: &str) -> Result<usize> {
-        let start = self.at;
-        while let digit @ b'0'..=b'9' = self.peek() {
-            *value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
-            self.at += 1;
-        }
-        if self.at == start { Err(self.fail(vm, complaint)) } else { Ok(self.at - start) }
+        let digits = self.text[self.at..].iter().map(|&unit| unit.into().wrapping_sub(b'0'.into()));
+        let append = |digit: &u16| *value = value.wrapping_mul(10).wrapping_add((*digit).into());
+        let count = digits.take_while(|&digit| digit < 10).inspect(append).count();
+        self.at += count;
+        if count == 0 { Err(self.fail(vm, complaint)) } else { Ok(count) }
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use windlass_vm::{
 };
 
 const MAX_GAP: usize = 10;
+const FIRST_CAPACITY: usize = 512;
 const KNOWN_SHAPES: usize = 16;
 
 pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Completion {
@@ -20,6 +21,7 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Co
     };
     let (replacer, gap) = (replacer.as_callable(), gap(vm, space)?);
     let mut writer = Writer { text: StringBuilder::new(), replacer, allowed, gap, depth: 0, inert: [None; _] };
+    writer.text.reserve(vm, FIRST_CAPACITY)?;
     let holder = Object::plain(vm);
     if replacer.is_some() {
         holder.put(vm, key!(""), value, Attributes::DEFAULT)?;

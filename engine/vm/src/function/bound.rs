@@ -37,6 +37,11 @@ impl BoundFunction {
         if self.arguments.is_empty() {
             return run(vm, more);
         }
+        let (mut few, bound) = ([Value::UNDEFINED; 6], self.arguments.values());
+        if let Some(all) = few.get_mut(..bound.len() + more.len()) {
+            all.iter_mut().zip(bound.iter().chain(more)).for_each(|(slot, &value)| *slot = value);
+            return run(vm, all);
+        }
         vm.check_argument_count(self.arguments.len() + more.len())?;
         let mut all = List::with_capacity(vm, self.arguments.len() + more.len())?;
         all.extend(vm, self.arguments.values())?;

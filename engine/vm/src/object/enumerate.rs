@@ -22,11 +22,30 @@ impl Object {
         Ok(attributes.is_some_and(Attributes::is_enumerable))
     }
 
+    fn get_if_enumerable(self, vm: &mut Vm, key: Key) -> Result<Option<Value>> {
+        match self.get_own_property(vm, key)?.filter(|property| property.attributes.is_enumerable()) {
+            Some(_) if self.interceptor(vm, key).is_some() => self.get(vm, key).map(Some),
+            property => property.map(|property| property.read(vm, self.into())).transpose(),
+        }
+    }
+
     /// The own enumerable string keys, as strings.
     pub fn enumerable_keys(self, vm: &mut Vm) -> Result<List> {
         if let Some(shape) = self.plain_shape(vm) {
             let keys = shape.enumeration(vm);
             return List::from_values(vm, keys.values());
+        }
+        // Without indices, a table has its keys in the right order.
+        if let Some(table) = self.table().filter(|_| self.class(vm).exotic.is_none() && self.elements().is_empty())
+            && !table.entries().any(|entry| table.key(entry).is_int32())
+        {
+            let mut keys = List::with_capacity(vm, table.len())?;
+            let listed = |&entry: &usize| Attributes::from_bits_retain(table.attributes(entry)).is_enumerable();
+            for key in table.entries().filter(listed).map(|entry| table.key(entry)).filter(|key| key.is_string()) {
+                keys.push(vm, key)?;
+                vm.check_termination()?;
+            }
+            return Ok(keys);
         }
         let mut keys = self.own_keys(vm)?;
         let mut kept = 0;
@@ -92,8 +111,7 @@ impl Object {
     ) -> Result<()> {
         let mut slowly = |vm: &mut Vm, key: Key, known: Option<Value>| match known {
             Some(value) => visit(vm, key, value),
-            None if self.is_enumerable(vm, key)? => self.get(vm, key).and_then(|value| visit(vm, key, value)),
-            None => Ok(()),
+            None => self.get_if_enumerable(vm, key)?.map_or(Ok(()), |value| visit(vm, key, value)),
         };
         let Some(shape) = self.plain_shape(vm).filter(|_| self.as_array().is_none()) else {
             let keys = self.own_keys(vm)?;

@@ -110,6 +110,19 @@ impl Object {
         }
     }
 
+    /// `HasProperty`, then `Get`.
+    pub fn get_if_present(self, vm: &mut Vm, key: Key) -> Result<Option<Value>> {
+        match self.search(vm, key)? {
+            Found::Exotic(holder, exotic) => {
+                exotic.has_property(vm, holder, key)?.then(|| self.get(vm, key)).transpose()
+            }
+            Found::Own(holder, place, attributes) => {
+                Property { value: holder.read(vm, place), attributes }.read(vm, self.into()).map(Some)
+            }
+            Found::Nothing => Ok(None),
+        }
+    }
+
     #[inline]
     pub fn get(self, vm: &mut Vm, key: impl IntoKey) -> Completion {
         let key = key.into_key(vm);
@@ -304,10 +317,13 @@ impl Value {
         };
         let length = object.length_of_array_like(vm)?;
         vm.check_argument_count(length as usize)?;
+        let elements = object.elements().values().get(..length as usize).filter(|_| object.class(vm).exotic.is_none());
+        if let Some(elements) = elements.filter(|elements| !elements.contains(&Value::HOLE)) {
+            return List::from_values(vm, elements);
+        }
         let mut list = List::with_capacity(vm, length as usize)?;
         for index in 0..length as usize {
-            let ordinary = object.element(index).filter(|_| object.class(vm).exotic.is_none());
-            let value = ordinary.map_or_else(|| object.get(vm, index), Ok)?;
+            let value = object.get(vm, index)?;
             list.push(vm, value)?;
         }
         Ok(list)

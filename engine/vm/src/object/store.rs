@@ -145,8 +145,9 @@ impl Object {
         if !shape.is(ShapeFlags::DICTIONARY) {
             let scattered =
                 growth == Growth::Keyed && shape.field_count() >= shape.inline_capacity() + MAX_KEYED_OVERFLOW;
-            if shape.transition(key, property.attributes).is_some() || !(scattered || shape.is_crowded()) {
-                self.add_field(vm, key, property);
+            let fresh = || (!scattered && !shape.is_crowded()).then(|| shape.with(vm, key, property.attributes));
+            if let Some(child) = shape.transition(key, property.attributes).or_else(fresh) {
+                self.enter_child(vm, child, property.value);
                 return Ok(());
             }
         }
@@ -158,8 +159,14 @@ impl Object {
     #[inline]
     pub(crate) fn add_field(self, vm: &mut Vm, key: Key, property: Property) {
         let shape = self.shape(vm).with(vm, key, property.attributes);
-        shape.widen(vm, Record::of(property.value));
-        self.add_at(vm, shape.location(shape.field_count() - 1), property.value);
+        self.enter_child(vm, shape, property.value);
+    }
+
+    /// Moves to a child of the object's shape, with the value of the field that it adds.
+    #[inline]
+    fn enter_child(self, vm: &mut Vm, shape: Shape, value: Value) {
+        shape.widen(vm, Record::of(value));
+        self.add_at(vm, shape.location(shape.field_count() - 1), value);
         self.set_shape(vm, shape);
     }
 

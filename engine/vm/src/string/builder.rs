@@ -1,9 +1,11 @@
 //! Builds a string piece by piece, in Latin-1 for as long as it can. Its buffer is charged, and its length checked.
 
+use super::units::copy_bytes;
 use crate::{Charge, JsString, Result, Units, Vm};
 
 #[derive(Default)]
 pub struct StringBuilder {
+    /// Its capacity is the length that is allowed, and zero once the string is wide.
     narrow: Vec<u8>,
     /// Takes over from `narrow` at the first unit above 255.
     wide: Option<Vec<u16>>,
@@ -73,6 +75,15 @@ impl StringBuilder {
     #[inline]
     pub fn push_unit(&mut self, vm: &mut Vm, unit: impl Into<u16>) -> Result<()> {
         let unit = unit.into();
+        match u8::try_from(unit) {
+            Ok(byte) if self.narrow.len() < self.narrow.capacity() => self.narrow.push(byte),
+            _ => self.push_unit_slowly(vm, unit)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn push_unit_slowly(&mut self, vm: &mut Vm, unit: u16) -> Result<()> {
         self.reserve(vm, 1)?;
         match (&mut self.wide, u8::try_from(unit)) {
             (Some(wide), _) => wide.push(unit),
@@ -90,9 +101,23 @@ impl StringBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_units<'a>(&mut self, vm: &mut Vm, units: impl Into<Units<'a>>) -> Result<()> {
-        let units = units.into();
+        match units.into() {
+            Units::Latin1(units) if units.len() <= self.narrow.capacity() - self.narrow.len() => {
+                // SAFETY: the vector has room, which is filled before it is counted.
+                unsafe {
+                    copy_bytes(units, self.narrow.as_mut_ptr().add(self.narrow.len()));
+                    self.narrow.set_len(self.narrow.len() + units.len());
+                }
+                Ok(())
+            }
+            units => self.push_units_slowly(vm, units),
+        }
+    }
+
+    #[inline(never)]
+    fn push_units_slowly(&mut self, vm: &mut Vm, units: Units) -> Result<()> {
         self.reserve(vm, units.len())?;
         match (&mut self.wide, units) {
             (None, Units::Latin1(units)) => self.narrow.extend_from_slice(units),

@@ -137,7 +137,8 @@ impl JsString {
     fn write(self, start: usize, units: Units) {
         let range = start..start + units.len();
         match (self.is_wide(), units) {
-            (false, Units::Latin1(units)) => self.buffer()[range].copy_from_slice(units),
+            // SAFETY: the range is as long as the units, and nothing else has seen this string.
+            (false, Units::Latin1(units)) => unsafe { units::copy_bytes(units, self.buffer()[range].as_mut_ptr()) },
             (true, Units::Utf16(units)) => self.buffer()[range].copy_from_slice(units),
             (true, Units::Latin1(units)) => {
                 self.buffer::<u16>()[range].iter_mut().zip(units).for_each(|(to, &unit)| *to = unit.into());

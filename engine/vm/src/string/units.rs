@@ -182,3 +182,21 @@ impl<'a> From<&'a Text> for Units<'a> {
         }
     }
 }
+
+/// Copies bytes, and the few that most strings have without a call: as two pieces of a fixed size that may overlap.
+///
+/// # Safety
+/// `to` has room for the bytes, apart from them.
+#[inline(always)]
+pub(super) unsafe fn copy_bytes(from: &[u8], to: *mut u8) {
+    // SAFETY: each piece lies within the bytes, for which the caller has room.
+    let copy =
+        |start: usize, count: usize| unsafe { to.add(start).copy_from_nonoverlapping(from.as_ptr().add(start), count) };
+    match from.len() {
+        length @ 17.. => copy(0, length),
+        length @ 8.. => [0, length - 8].into_iter().for_each(|start| copy(start, 8)),
+        length @ 4.. => [0, length - 4].into_iter().for_each(|start| copy(start, 4)),
+        length @ 1.. => [0, length / 2, length - 1].into_iter().for_each(|start| copy(start, 1)),
+        0 => {}
+    }
+}
