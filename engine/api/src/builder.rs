@@ -37,6 +37,7 @@ pub struct RuntimeBuilder {
     heap: Config,
     trace_gc: Option<Log>,
     pub(crate) hooks: Hooks,
+    random_seed: Option<u64>,
     pub(crate) globals: Globals,
 }
 
@@ -52,6 +53,7 @@ impl RuntimeBuilder {
             heap: Config::default(),
             trace_gc: None,
             hooks: Hooks::default(),
+            random_seed: None,
             globals: Globals::default(),
         }
     }
@@ -96,7 +98,7 @@ impl RuntimeBuilder {
 
     /// Makes `Math.random` give the same sequence in every run.
     pub fn random_seed(mut self, seed: u64) -> Self {
-        self.hooks.random_seed = Some(seed);
+        self.random_seed = Some(seed);
         self
     }
 
@@ -123,6 +125,9 @@ impl RuntimeBuilder {
         let mut vm = Vm::new(&windlass_builtins::LIBRARY, self.heap);
         vm.set_memory_limit(self.memory_limit);
         vm.hooks = self.hooks;
+        if let Some(seed) = self.random_seed {
+            vm.random = windlass_vm::math::Random::new(seed);
+        }
         let state = State::new(&mut vm, self.engine, self.time_limit);
         let shared = state.shared.clone();
         let guarded = |log: Log| -> Log {

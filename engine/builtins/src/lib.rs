@@ -25,7 +25,11 @@ mod string;
 mod uri;
 
 // Numbers, dates and structured data.
+mod bigint;
+pub mod date;
 mod json;
+mod math;
+mod number;
 
 use windlass_vm::{Intrinsic, Library, Spec};
 
@@ -89,6 +93,15 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         RegExpStringIteratorPrototype => &regexp::ITERATOR_PROTOTYPE,
 
         // Numbers, dates and structured data.
+        Number => &number::CONSTRUCTOR,
+        NumberPrototype => &number::PROTOTYPE,
+        ParseFloat => &number::PARSE_FLOAT,
+        ParseInt => &number::PARSE_INT,
+        BigInt => &bigint::CONSTRUCTOR,
+        BigIntPrototype => &bigint::PROTOTYPE,
+        Math => &math::MATH,
+        Date => &date::CONSTRUCTOR,
+        DatePrototype => &date::PROTOTYPE,
         Json => &json::JSON,
 
         // Objects that have no table.

@@ -19,7 +19,6 @@ pub struct Hooks {
     pub track_rejections: bool,
     /// Replaces the system's clock: milliseconds since 1970.
     pub clock: Option<Box<dyn FnMut() -> f64 + Send>>,
-    pub random_seed: Option<u64>,
     /// Replaces the system's time zone: an IANA name.
     pub time_zone: Option<Box<str>>,
     /// Leaves the inline caches empty, for testing.

@@ -1,0 +1,199 @@
+//! The digits of finite numbers that are not negative. Rounding is of the exact value, and a tie goes up.
+
+use std::fmt::Write;
+use windlass_vm::math;
+use windlass_vm::number::{DIGITS, decompose};
+
+/// ASCII on the stack, with room for any double in binary.
+pub struct Text<const CAPACITY: usize = 1088> {
+    bytes: [u8; CAPACITY],
+    length: usize,
+}
+
+impl<const CAPACITY: usize> Text<CAPACITY> {
+    pub fn new() -> Self {
+        Text { bytes: [0; _], length: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes[self.length..][..bytes.len()].copy_from_slice(bytes);
+        self.length += bytes.len();
+    }
+
+    pub fn push_zeros(&mut self, count: usize) {
+        (0..count).for_each(|_| self.push(b"0"));
+    }
+}
+
+impl<const CAPACITY: usize> std::ops::Deref for Text<CAPACITY> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+}
+
+impl<const CAPACITY: usize> Write for Text<CAPACITY> {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.push(text.as_bytes());
+        Ok(())
+    }
+}
+
+/// Significant digits, and the power of ten of the first.
+struct Decimal {
+    digits: Text<128>,
+    exponent: i32,
+}
+
+impl Decimal {
+    /// So many digits as the standard library rounds them, or else the fewest that tell the number from all others.
+    fn printed(number: f64, count: Option<usize>) -> Decimal {
+        let mut text = Text::<128>::new();
+        match count {
+            Some(count) => write!(text, "{number:.*e}", count - 1),
+            None => write!(text, "{number:e}"),
+        }
+        .expect("the text has room");
+        let (mantissa, exponent) =
+            str::from_utf8(&text).ok().and_then(|it| it.split_once('e')).expect("it is in this form");
+        let mut digits = Text::new();
+        mantissa.split('.').for_each(|part| digits.push(part.as_bytes()));
+        Decimal { digits, exponent: exponent.parse().expect("it is a number") }
+    }
+
+    fn rounded(number: f64, count: usize) -> Decimal {
+        let to_even = Decimal::printed(number, Some(count));
+        if !is_tie(number, to_even.exponent + 1 - count as i32) {
+            return to_even;
+        }
+        let mut exact = Decimal::printed(number, Some(count + 1));
+        exact.round_to(count);
+        exact
+    }
+
+    /// Keeps at most `count` digits.
+    fn round_to(&mut self, count: usize) {
+        let is_up = self.digits.get(count).is_some_and(|&next| next >= b'5');
+        self.digits.length = self.digits.length.min(count);
+        if is_up {
+            let place = self.digits.iter().rposition(|&digit| digit != b'9');
+            self.digits.bytes[place.map_or(0, |place| place + 1)..count].fill(b'0');
+            self.digits.bytes[place.unwrap_or(0)] = place.map_or(b'1', |place| self.digits[place] + 1);
+            self.exponent += i32::from(place.is_none());
+            self.digits.length = self.digits.length.max(1);
+        }
+    }
+}
+
+/// Whether a number is halfway between two multiples of ten to the power of `place`.
+fn is_tie(number: f64, place: i32) -> bool {
+    let (significand, exponent) = decompose(number);
+    let divides = || 5u64.checked_pow(place as u32).is_some_and(|power| significand.is_multiple_of(power));
+    number != 0.0 && exponent + significand.trailing_zeros() as i32 + 1 == place && (place <= 0 || divides())
+}
+
+impl Text {
+    /// Writes digits whose first has the power of ten `exponent`.
+    fn positional(&mut self, digits: &[u8], exponent: i32) {
+        let whole = (exponent + 1).max(0) as usize;
+        let (before, after) = digits.split_at(whole.min(digits.len()));
+        self.push(before);
+        self.push_zeros(whole.max(1) - before.len());
+        if !after.is_empty() {
+            self.push(b".");
+            self.push_zeros((-exponent - 1).max(0) as usize);
+            self.push(after);
+        }
+    }
+
+    fn scientific(&mut self, decimal: &Decimal) {
+        self.positional(&decimal.digits, 0);
+        self.push(if decimal.exponent < 0 { b"e" } else { b"e+" });
+        self.push(itoa::Buffer::new().format(decimal.exponent).as_bytes());
+    }
+
+    pub fn exponential(&mut self, number: f64, count: Option<usize>) {
+        self.scientific(&count.map_or_else(|| Decimal::printed(number, None), |count| Decimal::rounded(number, count)));
+    }
+
+    pub fn significant(&mut self, number: f64, count: usize) {
+        match Decimal::rounded(number, count) {
+            decimal if (-6..count as i32).contains(&decimal.exponent) => {
+                self.positional(&decimal.digits, decimal.exponent)
+            }
+            decimal => self.scientific(&decimal),
+        }
+    }
+
+    /// The number is less than 10²¹.
+    pub fn fixed(&mut self, number: f64, fraction: usize) {
+        let (significand, exponent) = decompose(number);
+        if fraction <= 19 && (-127..0).contains(&exponent) {
+            let halves = (u128::from(significand) * u128::from(10u64.pow(fraction as u32))) >> (-exponent - 1);
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(halves.div_ceil(2)).as_bytes();
+            return self.positional(digits, digits.len() as i32 - 1 - fraction as i32);
+        }
+        self.push(ryu_js::Buffer::new().format_to_fixed(number, fraction as u8).as_bytes());
+    }
+
+    /// Writes as many digits as it takes to tell the number from its neighbours.
+    pub fn in_radix(&mut self, number: f64, radix: u32) {
+        let (base, mut whole) = (f64::from(radix), math::floor(number));
+        let (mut rest, mut margin) = (number - whole, ((number.next_up() - number) / 2.0).max(f64::from_bits(1)));
+        let mut fraction = Vec::new();
+        while rest >= margin {
+            (rest, margin) = (rest * base, margin * base);
+            let digit = rest as u8;
+            rest -= f64::from(digit);
+            fraction.push(digit);
+            if (rest > 0.5 || (rest == 0.5 && digit % 2 == 1)) && rest + margin > 1.0 {
+                while fraction.pop_if(|digit| u32::from(*digit) + 1 == radix).is_some() {}
+                fraction.last_mut().map_or_else(|| whole += 1.0, |digit| *digit += 1);
+                break;
+            }
+        }
+        let start = self.length;
+        // Digits beyond a double's precision are written as zeros. A power of two has no others there.
+        while whole / base >= (1u64 << 53) as f64 {
+            self.push(b"0");
+            whole /= base;
+        }
+        let mut whole = whole as u64;
+        while whole > 0 || self.length == start {
+            self.push(&[DIGITS[(whole % u64::from(radix)) as usize]]);
+            whole /= u64::from(radix);
+        }
+        self.bytes[start..self.length].reverse();
+        if !fraction.is_empty() {
+            self.push(b".");
+            fraction.iter().for_each(|&digit| self.push(&[DIGITS[usize::from(digit)]]));
+        }
+    }
+}
+
+/// The shortest digits, rounded to at most three decimals, with commas between the thousands.
+pub fn localized(number: f64) -> String {
+    let (mut decimal, mut text) = (Decimal::printed(number, None), Text::new());
+    match usize::try_from(decimal.exponent + 4) {
+        Ok(count) => decimal.round_to(count),
+        Err(_) => decimal.digits.length = 0,
+    }
+    let significant = decimal.digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1);
+    text.positional(&decimal.digits[..significant], decimal.exponent);
+    group_thousands(&String::from_utf8_lossy(&text))
+}
+
+/// Puts commas between the thousands of a numeral.
+pub fn group_thousands(numeral: &str) -> String {
+    let (point, mut grouped) = (numeral.find('.').unwrap_or(numeral.len()), String::new());
+    for (index, character) in numeral.char_indices() {
+        if index < point && (point - index) % 3 == 0 && grouped.ends_with(|last: char| last.is_ascii_digit()) {
+            grouped.push(',');
+        }
+        grouped.push(character);
+    }
+    grouped
+}
