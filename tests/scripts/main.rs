@@ -13,9 +13,9 @@ use windlass_tests::job::{Jit, Job, Mode, Source};
 use windlass_tests::worker::{self, Worker};
 
 const MODES: [(&str, Mode); 3] = [
-    ("interpreter", Mode { jit: Jit::Off, gc_stress: None }),
-    ("eager", Mode { jit: Jit::Eager, gc_stress: None }),
-    ("gc-stress", Mode { jit: Jit::Eager, gc_stress: NonZeroU32::new(50) }),
+    ("interpreter", Mode { jit: Jit::Off, gc_stress: None, gc_verify: false }),
+    ("eager", Mode { jit: Jit::Eager, gc_stress: None, gc_verify: false }),
+    ("gc-stress", Mode { jit: Jit::Eager, gc_stress: NonZeroU32::new(50), gc_verify: true }),
 ];
 /// Only there to end a hang.
 const TIME_LIMIT: Duration = Duration::from_secs(120);

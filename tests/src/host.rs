@@ -23,6 +23,9 @@ pub fn run(job: &Job) -> Outcome {
     if let Some(interval) = job.mode.gc_stress {
         builder = builder.gc_stress(interval.get());
     }
+    if job.mode.gc_verify {
+        builder = builder.gc_verify();
+    }
     let (mut rt, (printer, printed), mut phase) = (builder.build(), channel(), Phase::Runtime);
     let result = define_globals(&mut rt, printer).and_then(|()| execute(&mut rt, job, &mut phase));
     let error = result.err().map(|error| describe(&mut rt, &error, phase));

@@ -37,6 +37,9 @@ pub struct Mode {
     /// Force a collection at this interval, as the command's flag does
     #[arg(long, value_name = "N")]
     pub gc_stress: Option<NonZeroU32>,
+    /// Check the whole heap around every collection
+    #[arg(long)]
+    pub gc_verify: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, clap::ValueEnum)]

@@ -108,6 +108,12 @@ impl RuntimeBuilder {
         self
     }
 
+    /// For testing: checks the whole heap around every collection, and panics if it is damaged.
+    pub fn gc_verify(mut self) -> Self {
+        self.heap.verify = true;
+        self
+    }
+
     /// For testing: leaves the inline caches empty.
     pub fn no_caches(mut self) -> Self {
         self.hooks.no_caches = true;

@@ -43,6 +43,9 @@ pub struct Options {
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "100")]
     #[arg(help_heading = "Testing the engine")]
     gc_stress: Option<u32>,
+    /// Check the whole heap around every collection
+    #[arg(long, help_heading = "Testing the engine")]
+    gc_verify: bool,
     /// Make every Nth guard of compiled code fail
     #[arg(long, value_name = "N", help_heading = "Testing the engine")]
     deopt_every: Option<u32>,
@@ -122,6 +125,9 @@ impl Options {
         }
         if let Some(interval) = self.gc_stress {
             builder = builder.gc_stress(interval);
+        }
+        if self.gc_verify {
+            builder = builder.gc_verify();
         }
         if let Some(interval) = self.deopt_every {
             builder = builder.deopt_every(interval);
