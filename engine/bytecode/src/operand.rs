@@ -20,6 +20,7 @@ impl Register {
     /// The parameters start here, padded with `undefined`. All later registers start with stale contents.
     pub const FIRST_PARAMETER: Register = Register(4);
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -41,6 +42,7 @@ pub struct Registers {
 }
 
 impl Registers {
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Register> + ExactSizeIterator {
         (0..self.count).map(move |i| Register(self.first.0 + i))
     }
@@ -58,6 +60,7 @@ pub struct Jump(pub i32);
 
 impl Jump {
     /// The offset at which a jump from the instruction at `offset` lands.
+    #[inline]
     pub fn from(self, offset: u32) -> u32 {
         offset.wrapping_add_signed(self.0)
     }
@@ -90,12 +93,14 @@ pub struct Cache(pub u32);
 pub struct Flag(pub u16);
 
 impl Flag {
+    #[inline]
     pub fn get(self) -> bool {
         self.0 != 0
     }
 }
 
 impl From<bool> for Flag {
+    #[inline]
     fn from(value: bool) -> Flag {
         Flag(value.into())
     }

@@ -24,6 +24,16 @@ bitflags::bitflags! {
 }
 
 impl Record {
+    /// Branches on the value's type, which is easy to predict and shorter than [`Record::of`].
+    #[inline(always)]
+    pub fn has_type_of(self, value: Value) -> bool {
+        match value {
+            _ if value.is_cell() => self.contains(Record::CELL),
+            _ if value.is_int32() => self.contains(Record::INT32),
+            _ => self.contains(if value.is_number() { Record::DOUBLE } else { Record::ODDBALL }),
+        }
+    }
+
     #[inline(always)]
     pub fn of(value: Value) -> Record {
         let number = if value.is_int32() { Record::INT32 } else { Record::DOUBLE };

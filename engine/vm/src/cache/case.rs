@@ -5,6 +5,7 @@ use crate::cell::{Kind, cell_type};
 use crate::shape::{BOOLEAN_SHAPE, Location, NUMBER_SHAPE};
 use crate::watch::{NameWatch, Record};
 use crate::{Array, Binding, CellType, JsString, Key, Object, Shape, Value, Vm};
+use std::mem::offset_of;
 
 /// No action is zero or one, so that a [`Handler`] is never taken for a pointer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -36,43 +37,53 @@ pub enum Action {
 
 /// A case's shape, action and operands in one word.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Handler(u64);
+#[repr(C, align(8))]
+pub struct Handler {
+    shape_id: u32,
+    word: u16,
+    record: Record,
+    /// The word's top byte. Zero at a site that has no case.
+    action: u8,
+}
 
 impl Handler {
     /// Where the parts lie, in bits, above the shape id.
-    pub const WORD_SHIFT: u32 = 32;
-    pub const RECORD_SHIFT: u32 = 48;
-    pub const ACTION_SHIFT: u32 = 56;
+    pub const WORD_SHIFT: u32 = 8 * offset_of!(Handler, word) as u32;
+    pub const RECORD_SHIFT: u32 = 8 * offset_of!(Handler, record) as u32;
+    pub const ACTION_SHIFT: u32 = 8 * offset_of!(Handler, action) as u32;
 
+    /// The handler in a word of a cell. Its parts are loaded one by one, which beats shifting them out.
     #[inline(always)]
-    pub(super) fn from_bits(bits: u64) -> Handler {
-        Handler(bits)
+    pub(super) fn at<'a>(cell: crate::Cell, word: usize) -> &'a Handler {
+        // SAFETY: any bits are a handler, and callers use the reference at once.
+        unsafe { &*cell.word(word).cast() }
     }
 
     pub(super) fn bits(self) -> u64 {
-        self.0
+        // SAFETY: a handler has no padding.
+        unsafe { std::mem::transmute(self) }
     }
 
     #[inline(always)]
-    pub fn shape_id(self) -> u32 {
-        self.0 as u32
+    pub fn shape_id(&self) -> u32 {
+        self.shape_id
     }
 
     #[inline(always)]
-    pub fn action(self) -> Action {
+    pub fn action(&self) -> Action {
         // SAFETY: a handler that names a shape was made from an `Action`.
-        unsafe { std::mem::transmute((self.0 >> Handler::ACTION_SHIFT) as u8) }
+        unsafe { std::mem::transmute(self.action) }
     }
 
     /// The index of a field's word, in the object or its storage.
     #[inline(always)]
-    pub fn word(self) -> usize {
-        ((self.0 >> Handler::WORD_SHIFT) as u16).into()
+    pub fn word(&self) -> usize {
+        self.word.into()
     }
 
     /// Where the field is, if the action has one.
     #[inline(always)]
-    pub fn location(self) -> Location {
+    pub fn location(&self) -> Location {
         match self.action() {
             Action::Overflow | Action::OverflowAccessor | Action::AddOverflow => Location::Overflow(self.word() as u16),
             _ => Location::Inline(self.word() as u16),
@@ -81,8 +92,8 @@ impl Handler {
 
     /// Whether the field's record allowed for this value when the case was made. Records only widen.
     #[inline(always)]
-    pub fn admits(self, value: Value) -> bool {
-        Record::from_bits_retain((self.0 >> Handler::RECORD_SHIFT) as u8).contains(Record::of(value))
+    pub fn admits(&self, value: Value) -> bool {
+        self.record.has_type_of(value)
     }
 }
 
@@ -126,11 +137,8 @@ impl Case {
     pub(super) fn new(vm: &mut Vm, shape: u32, key: Key, plan: Plan) -> Case {
         vm.caches.misses += 1;
         let cell = vm.alloc(Kind::Case, shape, Case::WATCH + 1);
-        let handler = u64::from(shape)
-            | u64::from(plan.word) << Handler::WORD_SHIFT
-            | u64::from(plan.record.bits()) << Handler::RECORD_SHIFT
-            | (plan.action as u64) << Handler::ACTION_SHIFT;
-        cell.set_bits(Case::HANDLER, handler);
+        let handler = Handler { shape_id: shape, word: plan.word, record: plan.record, action: plan.action as u8 };
+        cell.set_bits(Case::HANDLER, handler.bits());
         cell.init(Case::KEY, key.word());
         cell.init(Case::TARGET, plan.target);
         cell.init(Case::WATCH, plan.watch.map_or(cell, NameWatch::cell));
@@ -143,8 +151,8 @@ impl Case {
     }
 
     #[inline(always)]
-    pub fn handler(self) -> Handler {
-        Handler(self.0.bits(Case::HANDLER))
+    pub fn handler<'a>(self) -> &'a Handler {
+        Handler::at(self.0, Case::HANDLER)
     }
 
     #[inline(always)]

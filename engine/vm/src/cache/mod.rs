@@ -93,8 +93,8 @@ impl Site {
 
     /// The handler of a named site's first case, or one that matches no shape.
     #[inline(always)]
-    pub(crate) fn first_handler(self) -> Handler {
-        Handler::from_bits(self.first_word())
+    pub(crate) fn first_handler<'a>(self) -> &'a Handler {
+        Handler::at(self.feedback.0, self.second_word() - 1)
     }
 
     #[inline(always)]

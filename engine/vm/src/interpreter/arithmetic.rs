@@ -45,7 +45,7 @@ macro_rules! binary {
             }
             cx.otherwise(|cx, op| {
                 let (left, right) = (cx.get(op.left), op.right.read(cx.frame));
-                if let Some((x, y)) = left.as_number().zip(right.as_number()) {
+                if let (Some(x), Some(y)) = (left.as_number(), right.as_number()) {
                     cx.hint(number_hint(left, right));
                     return cx.give(op.dst, Binary::$operator.on_numbers(x, y));
                 }

@@ -6,7 +6,7 @@ use super::dispatch::prelude::*;
 use crate::frame::{CallKind, Link};
 use crate::tier::{Start, Tiering};
 use crate::{Array, Closure, Object, Result};
-use windlass_bytecode::{Cache, Op, Register};
+use windlass_bytecode::{Op, Register};
 
 /// Calls any function from the running frame, which goes on with the result in `dst` when the call is over.
 #[inline]
@@ -47,30 +47,21 @@ fn push_call(
     vm.push(callee, feedback, this, arguments, link, RESERVED_WORDS).map(drop)
 }
 
-/// The operands that all calls have.
-#[derive(Clone, Copy)]
-struct Common {
-    dst: Register,
-    callee: Register,
-    this: Register,
-    cache: Cache,
-}
+/// The operands with which all calls start. In a `Construct`, `this` is `new.target`.
+type Common = op::Call0;
 
-macro_rules! common {
-    ($op:ident) => {
-        Common { dst: $op.dst, callee: $op.callee, this: $op.this, cache: $op.cache }
-    };
+impl<T: Op> Cx<T> {
+    #[inline(always)]
+    fn common<'a>(self) -> &'a Common {
+        Cx::<Common>::new(self.pc, self.frame, self.vm, self.feedback).operands()
+    }
 }
 
 /// Pushes the frame of a call that the profile expects, to a function that is interpreted and not yet hot. `pass`
 /// copies the `count` arguments to the address that it is given.
 #[inline(always)]
-fn push_quickly<T: Op>(
-    cx: Cx<T>,
-    op: Common,
-    count: usize,
-    pass: impl FnOnce(*mut Value),
-) -> Option<(Frame, Feedback)> {
+fn push_quickly<T: Op>(cx: Cx<T>, count: usize, pass: impl FnOnce(*mut Value)) -> Option<(Frame, Feedback)> {
+    let op = cx.common();
     let (vm, callee) = (cx.vm(), cx.get(op.callee).cast::<Closure>()?);
     let (feedback, frame) = (callee.info().interpreted()?, cx.frame.next(cx.feedback));
     let budget = feedback.head().budget - Tiering::CALL_COST;
@@ -85,17 +76,16 @@ fn push_quickly<T: Op>(
     cx.frame.header().pc = cx.following();
     let first = frame.0.wrapping_add(Register::FIRST_PARAMETER.index());
     pass(first);
-    for index in count..feedback.head().parameters.into() {
-        // SAFETY: the frame fits. The volatile write keeps this rare loop small.
-        unsafe { first.add(index).write_volatile(Value::UNDEFINED) };
-    }
+    // SAFETY: the frame fits.
+    unsafe { write_registers(first, count..feedback.head().parameters.into(), |_| Value::UNDEFINED) };
     let link = Link { argument_count: count as u32, dst: op.dst, kind: CallKind::Call };
     frame.begin(vm, callee, feedback, cx.get(op.this), link);
     Some((frame, feedback))
 }
 
 #[inline(always)]
-fn call<T: Op>(vm: &mut Vm, cx: Cx<T>, op: Common, arguments: &[Value]) -> Result<()> {
+fn call<T: Op>(vm: &mut Vm, cx: Cx<T>, arguments: &[Value]) -> Result<()> {
+    let op = cx.common();
     let Some(callee) = cx.get(op.callee).as_callable() else {
         return Err(cx.feedback.subject_is_not(vm, cx.offset(), "a function", cx.get(op.callee)));
     };
@@ -103,9 +93,9 @@ fn call<T: Op>(vm: &mut Vm, cx: Cx<T>, op: Common, arguments: &[Value]) -> Resul
     call_slowly(vm, callee, cx.get(op.this), arguments, op.dst, CallKind::Call)
 }
 
-/// `op.this` is the register with `new.target`.
 #[inline(always)]
-fn construct<T: Op>(vm: &mut Vm, cx: Cx<T>, op: Common, arguments: &[Value]) -> Result<()> {
+fn construct<T: Op>(vm: &mut Vm, cx: Cx<T>, arguments: &[Value]) -> Result<()> {
+    let op = cx.common();
     let Some(callee) = cx.get(op.callee).as_constructor(vm) else {
         return Err(cx.feedback.subject_is_not(vm, cx.offset(), "a constructor", cx.get(op.callee)));
     };
@@ -127,15 +117,16 @@ fn spread<'a>(vm: &mut Vm, array: Value) -> Result<&'a [Value]> {
 
 macro_rules! calls {
     ($($name:ident($($argument:ident),*),)*) => {handlers! {$(
-        $name(cx, op) {
-            let arguments: [Register; _] = [$(op.$argument),*];
+        $name(cx, _op) {
+            let count = <[&str]>::len(&[$(stringify!($argument)),*]);
             let pass = |first: *mut Value| {
+                let arguments: [Register; _] = [$(_op.$argument),*];
                 // SAFETY: the new frame has room for the arguments.
                 arguments.iter().enumerate().for_each(|(index, &from)| unsafe { first.add(index).write(cx.get(from)) });
             };
-            match push_quickly(cx, common!(op), arguments.len(), pass) {
+            match push_quickly(cx, count, pass) {
                 Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
-                None => cx.slowly(|vm, cx, op| call(vm, cx, common!(op), &[$(cx.get(op.$argument)),*])),
+                None => cx.slowly(|vm, cx, _op| call(vm, cx, &[$(cx.get(_op.$argument)),*])),
             }
         }
     )*}};
@@ -151,27 +142,25 @@ calls! {
 handlers! {
     Call(cx, op) {
         let arguments = cx.frame.values(op.arguments);
-        // SAFETY: the new frame has room for the arguments. The volatile write keeps the loop from becoming a call.
-        let pass = |first: *mut Value| arguments.iter().enumerate().for_each(|(at, &value)| unsafe { first.add(at).write_volatile(value) });
-        match push_quickly(cx, common!(op), arguments.len(), pass) {
+        // SAFETY: the new frame has room for the arguments.
+        let pass = |first| unsafe { write_registers(first, 0..arguments.len(), |at| *arguments.get_unchecked(at)) };
+        match push_quickly(cx, arguments.len(), pass) {
             Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
-            None => cx.slowly(|vm, cx, op| call(vm, cx, common!(op), cx.frame.values(op.arguments))),
+            None => cx.slowly(|vm, cx, op| call(vm, cx, cx.frame.values(op.arguments))),
         }
     }
 
-    CallSpread(cx, _) { cx.slowly(|vm, cx, op| spread(vm, cx.get(op.arguments)).and_then(|all| call(vm, cx, common!(op), all))) }
+    CallSpread(cx, _) { cx.slowly(|vm, cx, op| spread(vm, cx.get(op.arguments)).and_then(|all| call(vm, cx, all))) }
 
     Construct(cx, _) {
         cx.slowly(|vm, cx, op| {
-            let common = Common { dst: op.dst, callee: op.callee, this: op.new_target, cache: op.cache };
-            construct(vm, cx, common, cx.frame.values(op.arguments))
+            construct(vm, cx, cx.frame.values(op.arguments))
         })
     }
 
     ConstructSpread(cx, _) {
         cx.slowly(|vm, cx, op| {
-            let common = Common { dst: op.dst, callee: op.callee, this: op.new_target, cache: op.cache };
-            spread(vm, cx.get(op.arguments)).and_then(|all| construct(vm, cx, common, all))
+            spread(vm, cx.get(op.arguments)).and_then(|all| construct(vm, cx, all))
         })
     }
 
@@ -180,9 +169,16 @@ handlers! {
     }
 
     Return(cx, op) {
-        let step = super::leave(cx.vm(), Ok(cx.get(op.src)));
-        let caller = cx.frame.header().caller;
-        if step == Step::RESUME { dispatch(caller.header().pc, caller, cx.vm, caller.feedback()) } else { step }
+        let (caller, link) = (cx.frame.header().caller, &cx.frame.header().link);
+        if link.kind == CallKind::Call {
+            caller.set(link.dst, cx.get(op.src));
+            cx.vm().frame = caller;
+            return dispatch(caller.header().pc, caller, cx.vm, caller.feedback());
+        }
+        cx.otherwise(|cx, op| match (super::leave(cx.vm(), Ok(cx.get(op.src))), cx.vm().frame) {
+            (Step::RESUME, caller) => dispatch(caller.header().pc, caller, cx.vm, caller.feedback()),
+            (result, _) => result,
+        })
     }
 
     Throw(cx, _) { cx.slowly(|vm, cx, op| Err(vm.throw(cx.get(op.src)))) }

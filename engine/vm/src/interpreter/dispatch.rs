@@ -59,9 +59,9 @@ windlass_bytecode::opcodes!(table);
 /// # Safety
 /// An instruction of type `T` must start at `pc`.
 #[inline(always)]
-pub(super) unsafe fn operands<T: Op>(pc: *const u16) -> T {
+pub(super) unsafe fn operands<'a, T: Op>(pc: *const u16) -> &'a T {
     // SAFETY: the operands follow the opcode, and are aligned to two bytes as their struct is.
-    unsafe { pc.add(1).cast::<T>().read() }
+    unsafe { &*pc.add(1).cast() }
 }
 
 #[inline(always)]
@@ -103,8 +103,9 @@ impl<T: Op> Cx<T> {
         Cx { pc, frame, vm, feedback, instruction: PhantomData }
     }
 
+    /// A reference, so that each operand is loaded where it is needed and takes no register before.
     #[inline(always)]
-    pub fn operands(self) -> T {
+    pub fn operands<'a>(self) -> &'a T {
         // SAFETY: the table gives each opcode the handler for its type.
         unsafe { operands(self.pc) }
     }
@@ -200,9 +201,9 @@ impl<T: Op> Cx<T> {
     /// Jumps to the rest of the handler, which is out of line so that its registers are not paid for up front. Like
     /// a handler, it keeps nothing in memory. The closure captures nothing.
     #[inline(always)]
-    pub fn otherwise<F: FnOnce(Cx<T>, T) -> Step>(self, rest: F) -> Step {
+    pub fn otherwise<F: FnOnce(Cx<T>, &T) -> Step>(self, rest: F) -> Step {
         #[inline(never)]
-        fn out_of_line<T: Op, F: FnOnce(Cx<T>, T) -> Step>(
+        fn out_of_line<T: Op, F: FnOnce(Cx<T>, &T) -> Step>(
             pc: *const u16,
             frame: Frame,
             vm: *mut Vm,
@@ -219,9 +220,9 @@ impl<T: Op> Cx<T> {
     /// Does the instruction in ordinary Rust, which may call, throw and collect. Then the running frame goes on where
     /// its header says: after this instruction, unless the work has jumped or pushed a frame.
     #[inline(always)]
-    pub fn slowly<F: FnOnce(&mut Vm, Cx<T>, T) -> Result<()>>(self, work: F) -> Step {
+    pub fn slowly<F: FnOnce(&mut Vm, Cx<T>, &T) -> Result<()>>(self, work: F) -> Step {
         #[inline(never)]
-        fn perform<T: Op, F: FnOnce(&mut Vm, Cx<T>, T) -> Result<()>>(
+        fn perform<T: Op, F: FnOnce(&mut Vm, Cx<T>, &T) -> Result<()>>(
             pc: *const u16,
             frame: Frame,
             vm: *mut Vm,
@@ -258,9 +259,26 @@ impl<T: Op> Cx<T> {
     }
 }
 
+/// Writes registers in a plain loop. They are so few that a vectorized or unrolled one is slower.
+///
+/// # Safety
+/// The registers must lie in the register stack.
+#[inline(always)]
+pub(super) unsafe fn write_registers(first: *mut Value, range: std::ops::Range<usize>, value: impl Fn(usize) -> Value) {
+    let mut index = range.start;
+    while index < range.end {
+        // SAFETY: the caller promises the register, and the empty block only hides the index from the optimizer.
+        unsafe {
+            first.add(index).write(value(index));
+            std::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags));
+        }
+        index += 1;
+    }
+}
+
 /// What every file of handlers uses.
 pub(super) mod prelude {
-    pub(in crate::interpreter) use super::{Cx, Step};
+    pub(in crate::interpreter) use super::{Cx, Step, write_registers};
     pub use crate::frame::Frame;
     pub use crate::{CellType, Feedback, Value, Vm};
     pub use windlass_bytecode::op;

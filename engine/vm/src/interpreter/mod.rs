@@ -19,7 +19,7 @@ use crate::coroutine::Resumption;
 use crate::frame::{CallKind, Frame, Header, Link};
 use crate::tier::{Code, Start, Tiering};
 use crate::{Closure, Completion, Feedback, Result, Slots, Throw, Value, Vm};
-use dispatch::Step;
+use dispatch::{Step, write_registers};
 use windlass_bytecode::{Constant, Op, Register, op};
 
 /// The end of the register stack is kept for frames that compiled code hands back, which must not fail.
@@ -47,9 +47,10 @@ impl Frame {
     #[inline(always)]
     fn receive(self, feedback: Feedback, arguments: &[Value]) {
         let first = self.0.wrapping_add(Register::FIRST_PARAMETER.index());
-        for index in 0..arguments.len().max(feedback.head().parameters.into()) {
-            // SAFETY: the frame fits. The volatile write keeps a loop of two or three turns from becoming a call.
-            unsafe { first.add(index).write_volatile(arguments.get(index).copied().unwrap_or(Value::UNDEFINED)) };
+        // SAFETY: the frame fits.
+        unsafe {
+            write_registers(first, 0..arguments.len(), |index| *arguments.get_unchecked(index));
+            write_registers(first, arguments.len()..feedback.head().parameters.into(), |_| Value::UNDEFINED);
         }
     }
 }
@@ -212,7 +213,7 @@ pub(crate) fn resume(
     vm.check_stack()?;
     let feedback = callee.info().feedback(vm)?;
     // SAFETY: a coroutine's offset is that of the instruction that suspended it.
-    let op::Suspend { received, mode: mode_register, live, slot, .. } =
+    let &op::Suspend { received, mode: mode_register, live, slot, .. } =
         unsafe { dispatch::operands(feedback.pc_at(offset)) };
     let frame = vm.push(callee, feedback, Value::UNDEFINED, &[], native_link(0), RESERVED_WORDS)?;
     live_registers(feedback, live)

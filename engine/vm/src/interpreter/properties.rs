@@ -68,7 +68,7 @@ fn store_or<T: Op>(
     case: Option<Case>,
     target: Value,
     value: Value,
-    slowly: impl FnOnce(&mut Vm, Cx<T>, T) -> Result<()>,
+    slowly: impl FnOnce(&mut Vm, Cx<T>, &T) -> Result<()>,
 ) -> Step {
     match case.and_then(|case| place_for(case, target, value)) {
         Some((cell, word)) => cx.store(cell, word, value),
@@ -149,7 +149,8 @@ handlers! {
     }
 
     GetKeyed(cx, op) {
-        if let Some((array, index)) = cx.get(op.object).cast::<Array>().zip(cx.get(op.key).as_int32())
+        if let Some(array) = cx.get(op.object).cast::<Array>()
+            && let Some(index) = cx.get(op.key).as_int32()
             && let Some(value) = array.values().get(index as u32 as usize).and_then(|value| value.present())
         {
             cx.site(op.cache).note(ElementProfile::of_array(array));
@@ -172,7 +173,8 @@ handlers! {
     }
 
     SetKeyed(cx, op) {
-        if let Some((array, index)) = cx.get(op.object).cast::<Array>().zip(cx.get(op.key).as_int32())
+        if let Some(array) = cx.get(op.object).cast::<Array>()
+            && let Some(index) = cx.get(op.key).as_int32()
             && array.values().get(index as u32 as usize).is_some_and(|old| !old.is_hole())
             && !array.is(ArrayFlags::FROZEN)
         {
@@ -185,7 +187,8 @@ handlers! {
         }
         cx.otherwise(|cx, op| {
             let (site, target, key, value) = (cx.site(op.cache), cx.get(op.object), cx.get(op.key), cx.get(op.value));
-            if let Some((typed, index)) = target.cast::<TypedArray>().zip(key.as_int32())
+            if let Some(typed) = target.cast::<TypedArray>()
+                && let Some(index) = key.as_int32()
                 && typed.store_quickly(index as usize, value)
             {
                 site.note(ElementProfile::of_type(typed.element_type()));

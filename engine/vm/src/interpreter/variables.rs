@@ -7,10 +7,9 @@ handlers! {
     Move(cx, op) { cx.give(op.dst, cx.get(op.src)) }
 
     Clear(cx, op) {
-        for register in op.registers.iter() {
-            // SAFETY: the register is in the frame. The volatile write keeps a short loop from being vectorized.
-            unsafe { cx.frame.0.add(register.index()).write_volatile(Value::UNDEFINED) };
-        }
+        let first = op.registers.first.index();
+        // SAFETY: the registers are in the frame.
+        unsafe { write_registers(cx.frame.0, first..first + usize::from(op.registers.count), |_| Value::UNDEFINED) };
         cx.next()
     }
 
