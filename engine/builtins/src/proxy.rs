@@ -93,7 +93,7 @@ impl Trap {
     ) -> Result<Option<Value>> {
         let Some(function) = self.function else { return Ok(None) };
         let mut arguments = [self.target.into(); 4];
-        arguments[1..=N].copy_from_slice(&more(vm)?);
+        arguments[1..].iter_mut().zip(more(vm)?).for_each(|(argument, value)| *argument = value);
         function.call(vm, self.handler.into(), &arguments[..=N]).map(Some)
     }
 

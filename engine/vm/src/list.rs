@@ -146,6 +146,7 @@ impl List {
         Some(last)
     }
 
+    #[inline]
     pub fn truncate(&mut self, length: usize) {
         self.slots.0.fill(Slots::FIRST + length..Slots::FIRST + self.length, Value::HOLE);
         self.length = self.length.min(length);

@@ -64,6 +64,9 @@ pub fn is_space(unit: u16) -> bool {
 }
 
 pub fn trim(units: Units) -> Units {
+    if ![0, units.len().wrapping_sub(1)].into_iter().any(|end| units.get(end).is_some_and(is_space)) {
+        return units;
+    }
     let start = units.iter().position(|unit| !is_space(unit)).unwrap_or(units.len());
     units.slice(start..units.iter().rposition(|unit| !is_space(unit)).map_or(start, |last| last + 1))
 }

@@ -255,13 +255,14 @@ impl Shape {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field(self, index: usize) -> Field {
         assert!(index < self.field_count());
         self.data().fields.as_ref().expect("the shape has fields").borrow().list[index]
     }
 
     /// The fields, in the order in which they were added.
+    #[inline]
     pub fn fields(self) -> impl DoubleEndedIterator<Item = Field> + ExactSizeIterator {
         (0..self.field_count()).map(move |index| self.field(index))
     }

@@ -39,6 +39,14 @@ while (drained.length > 0) {
 console.log(sum, drained[0], drained.shift());
 // expect: 5999000 undefined undefined
 
+class Queue extends Array {}
+const subclassed = Queue.from({ length: 3000 }, (_, index) => index);
+while (subclassed.length > 2) subclassed.shift();
+Queue.prototype[2] = "inherited";
+subclassed.length = 3;
+console.log(subclassed.shift(), subclassed.join(), subclassed.hasOwnProperty(1));
+// expect: 2998 2999,inherited true
+
 const shifted = () => {
   const array = Array.from({ length: 100 }, (_, index) => index);
   array.shift();

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 use windlass_vm::convert::MAX_SAFE_INTEGER;
+use windlass_vm::shape::ShapeFlags;
 use windlass_vm::typed_array::TypedArray;
-use windlass_vm::{Array, Completion, IntoKey, Object, Result, Value, Vm, key};
+use windlass_vm::{Array, ArrayFlags, Completion, IntoKey, Intrinsic, Object, Protector, Result, Value, Vm, key};
 
 #[derive(Clone, Copy)]
 pub struct Sequence {
@@ -32,10 +33,12 @@ impl Sequence {
         Sequence { object, length: length as u64, visits_holes: true }
     }
 
-    /// The array, if it is regular and still has this length.
+    /// The array, if it is regular, or as good as that until a script runs, and still has this length.
     #[inline]
     pub(super) fn as_regular(self, vm: &Vm) -> Option<Array> {
-        self.object.as_array().filter(|array| array.is_regular(vm) && array.len() as u64 == self.length)
+        self.object
+            .as_array()
+            .filter(|array| array.len() as u64 == self.length && (array.is_regular(vm) || acts_regularly(vm, *array)))
     }
 
     #[inline(always)]
@@ -102,6 +105,15 @@ impl Sequence {
     }
 }
 
+/// Finds out the long way what the flags cannot say of an instance of a subclass.
+#[inline(never)]
+fn acts_regularly(vm: &Vm, array: Array) -> bool {
+    let shape = array.object().shape(vm);
+    !array.is(ArrayFlags::SPECIAL - ArrayFlags::IRREGULAR)
+        && !shape.is(ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::UNIQUE)
+        && Object::is_silent_chain(vm, shape.prototype())
+}
+
 #[cold]
 pub(super) fn wrap_receiver(vm: &mut Vm, this: Value, method: &str) -> Result<Object> {
     if this.is_nullish() {
@@ -115,13 +127,20 @@ pub(super) fn check_length(vm: &mut Vm, length: u64) -> Result<u64> {
     if length > MAX_SAFE_INTEGER { Err(vm.type_error("Array length would exceed 2^53 - 1")) } else { Ok(length) }
 }
 
-/// An item that takes no look at prototypes: an element of a typed array or an ordinary object, or a hole.
+/// An item that takes no search: an element of a typed array or an ordinary object, or the hole for one that is absent.
 #[inline]
 fn own_item(vm: &Vm, object: Object, index: u64) -> Option<Value> {
     match (object.as_array(), Value::from(object).cast::<TypedArray>()) {
-        (Some(array), _) => array.is_regular(vm).then_some(Value::HOLE),
+        (Some(array), _) => (array.is_regular(vm) && index < u32::MAX.into()).then_some(Value::HOLE),
         (_, Some(typed)) => typed.load_quickly(index as usize),
-        _ => object.element(index as usize).filter(|_| object.class(vm).exotic.is_none()),
+        _ if object.class(vm).exotic.is_some() => None,
+        _ => object.element(index as usize).or_else(|| {
+            // Only a dictionary has indices beside its elements.
+            let shape = object.shape(vm);
+            let plain = shape.prototype().is_some_and(|it| vm.is_intrinsic(it, Intrinsic::ObjectPrototype));
+            let absent = plain && !shape.is(ShapeFlags::DICTIONARY) && vm.is_intact(Protector::NO_ELEMENTS);
+            (absent && index < u32::MAX.into()).then_some(Value::HOLE)
+        }),
     }
 }
 

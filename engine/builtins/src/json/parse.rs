@@ -254,9 +254,11 @@ impl<'a, U: Unit> Parser<'a, U> {
     /// Takes at least one digit, appends them all to `value`, which may wrap, and gives their number.
     #[inline(always)]
     fn digits(&mut self, vm: &mut Vm, value: &mut u64, complaint: &str) -> Result<usize> {
-        let digits = self.text[self.at..].iter().map(|&unit| unit.into().wrapping_sub(b'0'.into()));
-        let append = |digit: &u16| *value = value.wrapping_mul(10).wrapping_add((*digit).into());
-        let count = digits.take_while(|&digit| digit < 10).inspect(append).count();
+        let (rest, mut count) = (&self.text[self.at..], 0);
+        while let Some(digit @ ..10) = rest.get(count).map(|&unit| unit.into().wrapping_sub(b'0'.into())) {
+            *value = value.wrapping_mul(10).wrapping_add(digit.into());
+            count += 1;
+        }
         self.at += count;
         if count == 0 { Err(self.fail(vm, complaint)) } else { Ok(count) }
     }

@@ -87,6 +87,7 @@ pub struct Property {
 }
 
 impl Property {
+    #[inline]
     pub fn data(value: impl Into<Value>, attributes: Attributes) -> Property {
         Property { value: value.into(), attributes }
     }

@@ -63,6 +63,7 @@ impl<'a> Units<'a> {
         with_units!(self, units => unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), size_of_val(units)) })
     }
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }
