@@ -357,6 +357,10 @@ impl Exotic for Traps {
         result.map_or_else(|| trap.target.call(vm, this, args.values), Ok)
     }
 
+    fn check_realm(&self, vm: &mut Vm, proxy: Object) -> Result<()> {
+        require_parts(vm, proxy, "GetFunctionRealm")?.0.check_realm(vm)
+    }
+
     fn is_constructor(&self, _: &Vm, proxy: Object) -> bool {
         proxy.internal(IS_CONSTRUCTOR) == Value::TRUE
     }

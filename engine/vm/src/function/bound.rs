@@ -62,6 +62,10 @@ impl Exotic for Bound {
         bound.with_arguments(vm, args.values, |vm, all| bound.target.call(vm, bound.this, all))
     }
 
+    fn check_realm(&self, vm: &mut Vm, object: Object) -> Result<()> {
+        BoundFunction::read(object).target.check_realm(vm)
+    }
+
     fn is_constructor(&self, vm: &Vm, mut object: Object) -> bool {
         while let Some(bound) = BoundFunction::of(vm, object) {
             object = bound.target;

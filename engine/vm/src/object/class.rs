@@ -108,6 +108,11 @@ pub trait Exotic: Sync {
         Err(vm.not_a("a function", args.callee.into()))
     }
 
+    /// `GetFunctionRealm`. There is one realm, so all that matters is whether this fails.
+    fn check_realm(&self, _vm: &mut Vm, _object: Object) -> Result<()> {
+        Ok(())
+    }
+
     fn is_constructor(&self, _vm: &Vm, _object: Object) -> bool {
         false
     }

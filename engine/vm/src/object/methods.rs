@@ -49,6 +49,11 @@ impl Object {
         Object::dispatch(vm, self.class(vm).exotic, |vm, it| it.prevent_extensions(vm, self), ordinary)
     }
 
+    /// Fails for a function that leads to a revoked proxy.
+    pub fn check_realm(self, vm: &mut Vm) -> Result<()> {
+        Object::dispatch(vm, self.class(vm).exotic, |vm, it| it.check_realm(vm, self), |_| Ok(()))
+    }
+
     pub fn get_own_property(self, vm: &mut Vm, key: Key) -> Result<Option<Property>> {
         let ordinary = |vm: &mut Vm| Ok(self.ordinary_get_own_property(vm, key));
         Object::dispatch(vm, self.interceptor(vm, key), |vm, it| it.get_own_property(vm, self, key), ordinary)

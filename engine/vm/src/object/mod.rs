@@ -78,7 +78,10 @@ impl Object {
 
     /// `GetPrototypeFromConstructor`, for this constructor.
     pub fn prototype_for_new(self, vm: &mut Vm, default: Intrinsic) -> Result<Object> {
-        Ok(self.get(vm, key!("prototype"))?.as_object().unwrap_or_else(|| vm.intrinsic(default)))
+        match self.get(vm, key!("prototype"))?.as_object() {
+            Some(prototype) => Ok(prototype),
+            None => self.check_realm(vm).map(|()| vm.intrinsic(default)),
+        }
     }
 
     /// Makes an object of a root shape.
