@@ -25,11 +25,14 @@ mod string;
 mod uri;
 
 // Numbers, dates and structured data.
+mod array_buffer;
 mod bigint;
+mod data_view;
 pub mod date;
 mod json;
 mod math;
 mod number;
+mod typed_array;
 
 use windlass_vm::{Intrinsic, Library, Spec};
 
@@ -102,6 +105,13 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         Math => &math::MATH,
         Date => &date::CONSTRUCTOR,
         DatePrototype => &date::PROTOTYPE,
+        ArrayBuffer => &array_buffer::CONSTRUCTOR,
+        ArrayBufferPrototype => &array_buffer::PROTOTYPE,
+        DataView => &data_view::CONSTRUCTOR,
+        DataViewPrototype => &data_view::PROTOTYPE,
+        TypedArray => &typed_array::CONSTRUCTOR,
+        TypedArrayPrototype => &typed_array::PROTOTYPE,
+        typed_array::any_subclass!() => typed_array::subclass(intrinsic),
         Json => &json::JSON,
 
         // Objects that have no table.

@@ -113,7 +113,12 @@ impl Value {
     }
 
     /// `ToIndex`. The error says "Invalid `what`".
+    #[inline]
     pub fn to_index(self, vm: &mut Vm, what: &str) -> Result<u64> {
+        self.as_int32().and_then(|int| int.try_into().ok()).map_or_else(|| self.convert_to_index(vm, what), Ok)
+    }
+
+    fn convert_to_index(self, vm: &mut Vm, what: &str) -> Result<u64> {
         let integer = self.to_integer(vm)?;
         if !(0.0..=MAX_SAFE_INTEGER as f64).contains(&integer) {
             return Err(vm.range_error(format_args!("Invalid {what}: {}", ryu_js::Buffer::new().format(integer))));

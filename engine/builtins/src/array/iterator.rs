@@ -31,8 +31,8 @@ fn step(vm: &mut Vm, this: Value) -> Result<Option<Value>> {
     let iterator = this.receiver(vm, &ARRAY_ITERATOR, "Array Iterator.prototype.next")?;
     let Some(source) = iterator.internal(SOURCE).as_object() else { return Ok(None) };
     let index = iterator.internal(INDEX).as_raw();
-    let source = match Value::from(source).cast() {
-        Some(typed) => Sequence::typed(source, typed_length(vm, typed)?),
+    let source = match Value::from(source).cast::<TypedArray>() {
+        Some(typed) => Sequence::typed(source, typed.validate(vm, "Array Iterator.prototype.next")?),
         None => Sequence::new(vm, source)?,
     };
     if index >= source.length {
@@ -46,8 +46,4 @@ fn step(vm: &mut Vm, this: Value) -> Result<Option<Value>> {
     }
     let item = source.get(vm, index)?;
     Ok(Some(if yields(Yields::Values) { item } else { Array::from_values(vm, &[index.into(), item])?.into() }))
-}
-
-fn typed_length(_: &mut Vm, typed: TypedArray) -> Result<usize> {
-    Ok(typed.length())
 }

@@ -16,7 +16,7 @@ impl Sequence {
         let (wanted, range) = (args.get(0), self.range_from(vm, args.get(1))?);
         // Only for these does `includes` differ from `indexOf` on a regular array.
         let peculiar = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
-        if !peculiar && self.as_regular(vm).is_some() {
+        if !peculiar && (self.as_regular(vm).is_some() || self.visits_holes) {
             return Ok(self.position::<false>(vm, wanted, range)?.is_some().into());
         }
         for index in range {
@@ -53,6 +53,9 @@ impl Sequence {
     /// The first or last index in a range whose item is strictly equal to `wanted`.
     #[inline]
     fn position<const LAST: bool>(self, vm: &mut Vm, wanted: Value, mut range: Range<u64>) -> Result<Option<u64>> {
+        if let Some(typed) = Value::from(self.object).cast().filter(|_| self.visits_holes) {
+            return crate::typed_array::raw::position(vm, typed, wanted, range, LAST);
+        }
         let regular = self.as_regular(vm);
         while !range.is_empty() {
             let count = (range.end - range.start).min(if regular.is_some() { STRETCH } else { 1 });

@@ -91,7 +91,7 @@ impl Sequence {
 
     /// The positions that the arguments `start` and `end` give, which make no range if the end comes first.
     #[inline]
-    pub(super) fn range(self, vm: &mut Vm, start: Value, end: Value) -> Result<Range<u64>> {
+    pub fn range(self, vm: &mut Vm, start: Value, end: Value) -> Result<Range<u64>> {
         let start = start.to_relative_index(vm, self.length, 0)?;
         Ok(start..end.to_relative_index(vm, self.length, self.length)?.max(start))
     }

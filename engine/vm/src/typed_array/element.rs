@@ -44,6 +44,16 @@ macro_rules! element_types {
                 }
             }
 
+            /// Writes the values up to the first that is no number, and counts them.
+            pub fn write_values(self, values: &[Value], bytes: &mut [u8]) -> usize {
+                match self {
+                    $(ElementType::$name => {
+                        let pairs = bytes.as_chunks_mut::<$size>().0.iter_mut().zip(values);
+                        pairs.map_while(|(out, &value)| ElementType::$name.number_bits(value).map(|it| *out = bytes_of(it))).count()
+                    })*
+                }
+            }
+
             /// Writes elements that are numbers.
             pub fn write_numbers(self, numbers: &[f64], bytes: &mut [u8]) {
                 match self {
@@ -148,19 +158,36 @@ impl ElementType {
         }
     }
 
+    /// The bits of a value, if both it and this type are numbers.
+    #[inline(always)]
+    fn number_bits(self, value: Value) -> Option<u64> {
+        match value.as_int32() {
+            _ if self.is_bigint() => None,
+            Some(int) if self == ElementType::Uint8Clamped => Some(int.clamp(0, 255) as u64),
+            Some(int) if !self.is_float() => Some(int as u64),
+            _ => value.as_number().map(|number| self.encode(number)),
+        }
+    }
+
     /// `NumericToRawBytes` of any value, whose conversion may run a script.
-    #[inline]
+    #[inline(always)]
     pub fn to_bits(self, vm: &mut Vm, value: Value) -> Result<u64> {
+        self.number_bits(value).map_or_else(|| self.convert_to_bits(vm, value), Ok)
+    }
+
+    fn convert_to_bits(self, vm: &mut Vm, value: Value) -> Result<u64> {
         Ok(if self.is_bigint() { value.to_bigint(vm)?.low_bits() } else { self.encode(value.to_number(vm)?) })
     }
 
     /// `RawBytesToNumeric`. Never collects.
-    #[inline]
+    #[inline(always)]
     pub fn to_value(self, vm: &mut Vm, bits: u64) -> Value {
         match self {
+            ElementType::Uint32 => (bits as u32).into(),
+            ElementType::Float16 | ElementType::Float32 | ElementType::Float64 => self.decode(bits).into(),
             ElementType::BigInt64 => BigInt::from_i128(vm, (bits as i64).into()).into(),
             ElementType::BigUint64 => BigInt::from_i128(vm, bits.into()).into(),
-            _ => self.decode(bits).into(),
+            _ => (self.decode(bits) as i32).into(),
         }
     }
 }
