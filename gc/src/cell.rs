@@ -52,6 +52,7 @@ impl Header {
 }
 
 /// The header word of a new small cell.
+#[inline(always)]
 pub const fn young_header(shape: u32, kind: u8, words: u16) -> u64 {
     header_word(shape, kind, 0, words)
 }

@@ -1,7 +1,7 @@
 //! The `arguments` object as a function first gets it: an ordinary object with elements.
 
 use crate::intrinsics::CommonShape;
-use crate::{Accessor, Class, Closure, Intrinsic, Object, Result, Slots, Value, Vm};
+use crate::{Accessor, Class, Closure, Intrinsic, Kind, Object, Result, Slots, Value, Vm};
 
 pub static ARGUMENTS: Class = Class::new("Arguments", 0);
 
@@ -16,7 +16,11 @@ pub fn new_arguments(vm: &mut Vm, callee: Closure, values: &[Value]) -> Result<O
         (CommonShape::SloppyArguments, callee.into())
     };
     let (shape, iterator) = (vm.common_shape(shape), vm.intrinsic(Intrinsic::ArrayValues));
-    let object = Object::with_fields(vm, shape, &[values.len().into(), callee, iterator.into()]);
-    object.set_elements(vm, elements);
-    Ok(object)
+    let storage = vm.alloc(Kind::Storage, 0, Object::FIRST_OVERFLOW);
+    storage.init(Object::ELEMENTS, elements);
+    // The shape's records were made for these fields.
+    let words = [storage.into(), values.len().into(), callee, Value::from(iterator)];
+    let object = vm.alloc(Kind::Object, shape.id(), Object::STORAGE + words.len());
+    words.into_iter().enumerate().for_each(|(index, word)| object.init(Object::STORAGE + index, word));
+    Ok(Object(object))
 }

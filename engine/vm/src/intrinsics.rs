@@ -7,6 +7,7 @@ use crate::array::ARRAY;
 use crate::function::{CLOSURE, CallFn, NATIVE};
 use crate::object::PLAIN;
 use crate::shape::ShapeFlags;
+use crate::watch::Record;
 use crate::{
     Accessor, Array, Attributes, CellType, Class, Name, Native, NativeFunction, Object, Shape, Value, Vm, key,
 };
@@ -346,6 +347,10 @@ impl Vm {
         let root = Shape::root(self, Some(prototype), class, capacity, flags);
         let shape = fields.into_iter().fold(root, |shape, (key, attributes)| shape.with(self, key, attributes));
         crate::regexp::record_fields(self, which, shape);
+        if class == &crate::arguments::ARGUMENTS {
+            let records = [Record::INT32, Record::CELL, Record::CELL];
+            shape.fields().zip(records).for_each(|(field, record)| field.owner.widen(self, record));
+        }
         self.roots.shapes[which as usize] = Some(shape.into());
         shape
     }

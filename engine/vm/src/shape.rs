@@ -91,6 +91,7 @@ struct Data {
     inline_capacity: Mutable<u8>,
     /// For a constructed root, how many more objects to make before the capacity shrinks to what they needed.
     trials: Mutable<u8>,
+    expected: Mutable<u8>,
     flags: Mutable<ShapeFlags>,
     attributes: Attributes,
     record: Mutable<Record>,
@@ -143,6 +144,7 @@ impl Shape {
             count: 0,
             inline_capacity: capacity.into(),
             trials: 0.into(),
+            expected: 0.into(),
             flags: flags.into(),
             attributes: Attributes::empty(),
             record: Record::empty().into(),
@@ -202,6 +204,7 @@ impl Shape {
         self.0.get(Shape::PROTOTYPE).as_cell().map(Object::wrap)
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Shape> {
         self.0.load_optional(PARENT)
     }
@@ -328,6 +331,7 @@ impl Shape {
             count: count as u16 + 1,
             inline_capacity: self.data().inline_capacity.clone(),
             trials: 0.into(),
+            expected: 0.into(),
             flags: self.flags().into(),
             attributes,
             record: Record::empty().into(),
@@ -374,6 +378,13 @@ impl Shape {
         }
     }
 
+    /// Promises a constructed root this much inline room, whatever its first objects need. They may not be complete
+    /// when it settles, as with a constructor that builds a tree.
+    pub(crate) fn expect_fields(self, count: usize) {
+        self.data().expected.set(self.data().expected.get().max(count.min(Shape::MAX_INLINE) as u8));
+    }
+
+    #[inline]
     pub fn is_settled(self) -> bool {
         self.data().trials.get() == 0
     }
@@ -390,7 +401,9 @@ impl Shape {
             tree.extend(shape.children());
             visited += 1;
         }
-        let needed = tree.iter().map(|shape| shape.field_count()).fold(0, usize::max).min(self.inline_capacity());
+        let expected = self.data().expected.get().into();
+        let needed =
+            tree.iter().map(|shape| shape.field_count()).fold(expected, usize::max).min(self.inline_capacity());
         tree.iter().for_each(|shape| shape.data().inline_capacity.set(needed as u8));
     }
 

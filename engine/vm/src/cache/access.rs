@@ -163,6 +163,13 @@ impl Site {
 
     /// The cache holds the load of the constructor's `Symbol.hasInstance`.
     pub fn instance_of(self, vm: &mut Vm, value: Value, constructor: Value) -> Result<bool> {
+        if let Some(closure) = constructor.cast::<crate::Closure>()
+            && let Some(prototype) = closure.known_instance_shape().and_then(|shape| shape.prototype())
+            && let Some(case) = self.find_named(vm, Access::Load, closure.object().shape_id())
+            && case.load_quickly(constructor).is_some_and(operators::is_default_has_instance)
+        {
+            return value.as_object().map_or(Ok(false), |object| object.inherits_from(vm, prototype));
+        }
         let Some(object) = constructor.as_object() else { return operators::instance_of(vm, value, constructor) };
         let method = self.load_named(vm, constructor, key!("@@hasInstance"), constructor)?;
         operators::instance_of_with(vm, value, object, method)

@@ -7,7 +7,7 @@ use crate::shape::ShapeFlags;
 use crate::{
     Attributes, Class, Completion, FunctionInfo, Intrinsic, Key, Object, Property, Result, Shape, Value, Vm, key,
 };
-use windlass_bytecode::{CoroutineKind, FunctionKind};
+use windlass_bytecode::{Body, CoroutineKind, FunctionKind, Instruction, Register};
 
 cell_type!(Closure);
 
@@ -110,7 +110,10 @@ impl Closure {
         let this = if info.function().kind == FunctionKind::DerivedConstructor {
             Value::HOLE
         } else if let Some(shape) = Value::from(new_target).cast::<Closure>().and_then(|it| it.instance_shape(vm)) {
-            shape.count_trial();
+            if !shape.is_settled() {
+                shape.expect_fields(assigned_fields(info.feedback(vm)?.body()));
+                shape.count_trial();
+            }
             Object::with_shape(vm, shape).into()
         } else {
             let prototype = new_target.prototype_for_new(vm, Intrinsic::ObjectPrototype)?;
@@ -121,6 +124,16 @@ impl Closure {
         }
         Ok(this)
     }
+}
+
+/// How many names a constructor stores to on `this`.
+#[cold]
+fn assigned_fields(body: &Body) -> usize {
+    let names = body.instructions().filter_map(|(_, instruction)| match instruction {
+        Instruction::SetNamed { object: Register::THIS, name, .. } => Some(name),
+        _ => None,
+    });
+    names.collect::<hashbrown::HashSet<_>>().len()
 }
 
 impl Object {

@@ -5,8 +5,8 @@ use super::dispatch::dispatch;
 use super::dispatch::prelude::*;
 use crate::frame::{CallKind, Link};
 use crate::tier::{Start, Tiering};
-use crate::{Array, Closure, Object, Result};
-use windlass_bytecode::{Op, Register};
+use crate::{Array, Cell, Closure, Kind, Object, Result};
+use windlass_bytecode::{FunctionKind, Op, Register, Registers};
 
 /// Calls any function from the running frame, which goes on with the result in `dst` when the call is over.
 #[inline]
@@ -60,7 +60,12 @@ impl<T: Op> Cx<T> {
 /// Pushes the frame of a call that the profile expects, to a function that is interpreted and not yet hot. `pass`
 /// copies the `count` arguments to the address that it is given.
 #[inline(always)]
-fn push_quickly<T: Op>(cx: Cx<T>, count: usize, pass: impl FnOnce(*mut Value)) -> Option<(Frame, Feedback)> {
+fn push_quickly<T: Op>(
+    cx: Cx<T>,
+    kind: CallKind,
+    count: usize,
+    pass: impl FnOnce(*mut Value),
+) -> Option<(Frame, Feedback)> {
     let op = cx.common();
     let (vm, callee) = (cx.vm(), cx.get(op.callee).cast::<Closure>()?);
     let (feedback, frame) = (callee.info().interpreted()?, cx.frame.next(cx.feedback));
@@ -72,15 +77,59 @@ fn push_quickly<T: Op>(cx: Cx<T>, count: usize, pass: impl FnOnce(*mut Value)) -
     {
         return None;
     }
+    let this = if kind == CallKind::Call {
+        cx.get(op.this)
+    } else {
+        instantiate_quickly(vm, callee, feedback, cx.get(op.this))?
+    };
     feedback.head().budget = budget;
     cx.frame.header().pc = cx.following();
     let first = frame.0.wrapping_add(Register::FIRST_PARAMETER.index());
     pass(first);
     // SAFETY: the frame fits.
-    unsafe { write_registers(first, count..feedback.head().parameters.into(), |_| Value::UNDEFINED) };
-    let link = Link { argument_count: count as u32, dst: op.dst, kind: CallKind::Call };
-    frame.begin(vm, callee, feedback, cx.get(op.this), link);
+    unsafe { write_values(first, count..feedback.head().parameters.into(), |_| Value::UNDEFINED) };
+    let link = Link { argument_count: count as u32, dst: op.dst, kind };
+    frame.begin(vm, callee, feedback, this, link);
     Some((frame, feedback))
+}
+
+/// The common case of [`Closure::begin_construct`].
+#[inline(always)]
+fn instantiate_quickly(vm: &mut Vm, callee: Closure, feedback: Feedback, new_target: Value) -> Option<Value> {
+    let shape = new_target.cast::<Closure>()?.known_instance_shape().filter(|shape| shape.is_settled())?;
+    let this = match callee.info().function().kind {
+        _ if !callee.info().is_constructor() => return None,
+        FunctionKind::DerivedConstructor => Value::HOLE,
+        _ => {
+            let words = Object::FIRST_INTERNAL + shape.inline_capacity();
+            let cell = Cell(vm.heap.try_bump(shape.id(), Kind::Object as u8, words)?);
+            cell.init(Object::STORAGE, Object::empty_storage());
+            // SAFETY: the words belong to the new object.
+            unsafe { write_values(cell.word(0).cast(), Object::FIRST_INTERNAL..words, |_| Value::UNDEFINED) };
+            cell.into()
+        }
+    };
+    if feedback.body().uses_new_target {
+        vm.new_target = new_target;
+    }
+    Some(this)
+}
+
+/// Ends a call or a `new` whose arguments are in consecutive registers.
+#[inline(always)]
+fn with_registers<T: Op>(
+    cx: Cx<T>,
+    kind: CallKind,
+    arguments: Registers,
+    slowly: impl FnOnce(&mut Vm, Cx<T>, &T) -> Result<()>,
+) -> Step {
+    let arguments = cx.frame.values(arguments);
+    // SAFETY: the new frame has room for the arguments.
+    let pass = |first| unsafe { write_values(first, 0..arguments.len(), |at| *arguments.get_unchecked(at)) };
+    match push_quickly(cx, kind, arguments.len(), pass) {
+        Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
+        None => cx.slowly(slowly),
+    }
 }
 
 #[inline(always)]
@@ -124,7 +173,7 @@ macro_rules! calls {
                 // SAFETY: the new frame has room for the arguments.
                 arguments.iter().enumerate().for_each(|(index, &from)| unsafe { first.add(index).write(cx.get(from)) });
             };
-            match push_quickly(cx, count, pass) {
+            match push_quickly(cx, CallKind::Call, count, pass) {
                 Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
                 None => cx.slowly(|vm, cx, _op| call(vm, cx, &[$(cx.get(_op.$argument)),*])),
             }
@@ -141,21 +190,13 @@ calls! {
 
 handlers! {
     Call(cx, op) {
-        let arguments = cx.frame.values(op.arguments);
-        // SAFETY: the new frame has room for the arguments.
-        let pass = |first| unsafe { write_registers(first, 0..arguments.len(), |at| *arguments.get_unchecked(at)) };
-        match push_quickly(cx, arguments.len(), pass) {
-            Some((frame, feedback)) => dispatch(feedback.head().code, frame, cx.vm, feedback),
-            None => cx.slowly(|vm, cx, op| call(vm, cx, cx.frame.values(op.arguments))),
-        }
+        with_registers(cx, CallKind::Call, op.arguments, |vm, cx, op| call(vm, cx, cx.frame.values(op.arguments)))
     }
 
     CallSpread(cx, _) { cx.slowly(|vm, cx, op| spread(vm, cx.get(op.arguments)).and_then(|all| call(vm, cx, all))) }
 
-    Construct(cx, _) {
-        cx.slowly(|vm, cx, op| {
-            construct(vm, cx, cx.frame.values(op.arguments))
-        })
+    Construct(cx, op) {
+        with_registers(cx, CallKind::Construct, op.arguments, |vm, cx, op| construct(vm, cx, cx.frame.values(op.arguments)))
     }
 
     ConstructSpread(cx, _) {

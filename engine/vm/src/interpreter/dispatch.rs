@@ -259,15 +259,15 @@ impl<T: Op> Cx<T> {
     }
 }
 
-/// Writes registers in a plain loop. They are so few that a vectorized or unrolled one is slower.
+/// Writes registers or the words of a new cell in a plain loop. They are so few that a vectorized or unrolled one is slower.
 ///
 /// # Safety
-/// The registers must lie in the register stack.
+/// The words must be writable.
 #[inline(always)]
-pub(super) unsafe fn write_registers(first: *mut Value, range: std::ops::Range<usize>, value: impl Fn(usize) -> Value) {
+pub(super) unsafe fn write_values(first: *mut Value, range: std::ops::Range<usize>, value: impl Fn(usize) -> Value) {
     let mut index = range.start;
     while index < range.end {
-        // SAFETY: the caller promises the register, and the empty block only hides the index from the optimizer.
+        // SAFETY: the caller promises the word, and the empty block only hides the index from the optimizer.
         unsafe {
             first.add(index).write(value(index));
             std::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags));
@@ -278,7 +278,7 @@ pub(super) unsafe fn write_registers(first: *mut Value, range: std::ops::Range<u
 
 /// What every file of handlers uses.
 pub(super) mod prelude {
-    pub(in crate::interpreter) use super::{Cx, Step, write_registers};
+    pub(in crate::interpreter) use super::{Cx, Step, write_values};
     pub use crate::frame::Frame;
     pub use crate::{CellType, Feedback, Value, Vm};
     pub use windlass_bytecode::op;

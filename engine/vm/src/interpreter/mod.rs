@@ -19,7 +19,7 @@ use crate::coroutine::Resumption;
 use crate::frame::{CallKind, Frame, Header, Link};
 use crate::tier::{Code, Start, Tiering};
 use crate::{Closure, Completion, Feedback, Result, Slots, Throw, Value, Vm};
-use dispatch::{Step, write_registers};
+use dispatch::{Step, write_values};
 use windlass_bytecode::{Constant, Op, Register, op};
 
 /// The end of the register stack is kept for frames that compiled code hands back, which must not fail.
@@ -49,8 +49,8 @@ impl Frame {
         let first = self.0.wrapping_add(Register::FIRST_PARAMETER.index());
         // SAFETY: the frame fits.
         unsafe {
-            write_registers(first, 0..arguments.len(), |index| *arguments.get_unchecked(index));
-            write_registers(first, arguments.len()..feedback.head().parameters.into(), |_| Value::UNDEFINED);
+            write_values(first, 0..arguments.len(), |index| *arguments.get_unchecked(index));
+            write_values(first, arguments.len()..feedback.head().parameters.into(), |_| Value::UNDEFINED);
         }
     }
 }

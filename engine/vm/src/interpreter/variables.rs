@@ -9,7 +9,7 @@ handlers! {
     Clear(cx, op) {
         let first = op.registers.first.index();
         // SAFETY: the registers are in the frame.
-        unsafe { write_registers(cx.frame.0, first..first + usize::from(op.registers.count), |_| Value::UNDEFINED) };
+        unsafe { write_values(cx.frame.0, first..first + usize::from(op.registers.count), |_| Value::UNDEFINED) };
         cx.next()
     }
 

@@ -114,8 +114,9 @@ impl Object {
     #[inline]
     pub fn init_fields(self, vm: &mut Vm, shape: Shape, values: &[Value]) {
         assert!(values.len() == shape.field_count() && shape.class() == self.class(vm));
-        for (index, &value) in values.iter().enumerate() {
-            shape.field(index).owner.widen(vm, crate::watch::Record::of(value));
+        let owners = std::iter::successors(Some(shape), |owner| owner.parent());
+        for ((index, &value), owner) in values.iter().enumerate().rev().zip(owners) {
+            owner.widen(vm, crate::watch::Record::of(value));
             self.add_at(vm, shape.location(index), value);
         }
         self.set_shape(vm, shape);
