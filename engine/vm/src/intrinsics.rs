@@ -175,6 +175,7 @@ pub enum CommonShape {
     AsyncGeneratorFunction,
     /// `{ value, done }`
     IteratorResult,
+    Promise,
     RegExp,
     /// An array with `index`, `input` and `groups` inline.
     MatchResult,
@@ -323,6 +324,7 @@ impl Vm {
                 &PLAIN,
                 vec![(key!("value"), Attributes::DEFAULT), (key!("done"), Attributes::DEFAULT)],
             ),
+            CommonShape::Promise => (PromisePrototype, &crate::promise::PROMISE, vec![]),
             CommonShape::RegExp => {
                 (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)])
             }

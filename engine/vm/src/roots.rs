@@ -73,6 +73,11 @@ roots! {
     /// The pattern and subject of the latest match, and `RegExp.input`.
     last_match: [Option<Value>; 3] = [None; _],
 
+    /// The promises that had no handler when they were rejected.
+    rejections: Option<Value> = None,
+    /// The targets of weak references that the running job has seen.
+    kept_targets: Option<Value> = None,
+
     /// The innermost array that is being joined, and the record of the one around it.
     joining: Option<Value> = None,
 
@@ -93,6 +98,7 @@ struct Visit<'a> {
     watches: &'a mut Watches,
     caches: &'a mut crate::cache::Caches,
     views: &'a mut Views,
+    jobs: &'a mut crate::jobs::Jobs,
     released: usize,
 }
 
@@ -107,6 +113,7 @@ impl windlass_gc::Roots for Visit<'_> {
         }
         self.roots.trace(visit);
         self.views.trace(visit);
+        self.jobs.trace(full, visit);
         self.pending.iter_mut().for_each(|value| value.trace(visit));
         self.running.iter_mut().for_each(&mut *visit);
         self.compiler.iter_mut().for_each(|compiler| compiler.trace(visit));
@@ -158,6 +165,7 @@ impl Vm {
                 watches: &mut self.watches,
                 caches: &mut self.caches,
                 views: &mut self.views,
+                jobs: &mut self.jobs,
                 released: 0,
             };
             // SAFETY: every value is on one of the two stacks, in a root or in a cell.
@@ -166,5 +174,6 @@ impl Vm {
         });
         self.heap.release_external(released);
         self.enlist_promoted_views();
+        self.jobs.note_promotions();
     }
 }

@@ -38,6 +38,7 @@ pub struct Vm {
     pub roots: Roots,
     pub tiering: Tiering,
     pub caches: crate::cache::Caches,
+    pub(crate) jobs: crate::jobs::Jobs,
     pub(crate) watches: Watches,
     /// The interned strings. Weak.
     pub(crate) names: HashTable<JsString>,
@@ -80,6 +81,7 @@ impl Vm {
             roots: Roots::default(),
             tiering: Tiering::default(),
             caches: Default::default(),
+            jobs: Default::default(),
             watches: Watches::new(),
             names: HashTable::new(),
             registry: Registry::default(),

@@ -1,6 +1,8 @@
 //! What the bytecode of generators and async functions calls.
 
-use crate::{Completion, Value, Vm, key};
+use crate::coroutine::Coroutine;
+use crate::promise::awaiting;
+use crate::{CellType, Completion, Object, Value, Vm, key};
 
 pub(super) fn get_iterator(vm: &mut Vm, iterable: Value) -> Completion {
     let method = if iterable.is_nullish() { None } else { iterable.get(vm, key!("@@iterator"))?.as_callable() };
@@ -16,22 +18,22 @@ pub(super) fn get_iterator(vm: &mut Vm, iterable: Value) -> Completion {
     }
 }
 
-fn no_promises(vm: &mut Vm) -> Completion {
-    Err(vm.type_error("there are no promises yet"))
+pub(super) fn get_async_iterator(vm: &mut Vm, iterable: Value) -> Completion {
+    let iterator = if iterable.is_nullish() { None } else { awaiting::async_iterator_of(vm, iterable)? };
+    iterator.map(Value::from).ok_or_else(|| {
+        let subject = vm.running_subject().unwrap_or_else(|| vm.describe(iterable));
+        vm.type_error(format_args!("{subject} is not async iterable"))
+    })
 }
 
-pub(super) fn get_async_iterator(vm: &mut Vm, _iterable: Value) -> Completion {
-    no_promises(vm)
+pub(super) fn await_value(vm: &mut Vm, coroutine: Value, value: Value) -> Completion {
+    awaiting::await_value(vm, Coroutine(Object::assume(coroutine)), value)
 }
 
-pub(super) fn await_value(vm: &mut Vm, _coroutine: Value, _value: Value) -> Completion {
-    no_promises(vm)
+pub(super) fn resolve_async(vm: &mut Vm, coroutine: Value, value: Value) -> Completion {
+    awaiting::settle_async(vm, Coroutine(Object::assume(coroutine)), Ok(value))
 }
 
-pub(super) fn resolve_async(vm: &mut Vm, _coroutine: Value, _value: Value) -> Completion {
-    no_promises(vm)
-}
-
-pub(super) fn reject_async(vm: &mut Vm, _coroutine: Value, _error: Value) -> Completion {
-    no_promises(vm)
+pub(super) fn reject_async(vm: &mut Vm, coroutine: Value, error: Value) -> Completion {
+    awaiting::settle_async(vm, Coroutine(Object::assume(coroutine)), Err(error))
 }

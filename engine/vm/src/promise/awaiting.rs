@@ -1,0 +1,93 @@
+//! `await`, async functions, and the opening of async iterators.
+//!
+//! The bytecode of an async function settles its own promise, which is made when it is first needed.
+
+use super::{Promise, async_generator};
+use crate::coroutine::{ASYNC_FUNCTION, Coroutine, Resumption, Status};
+use crate::jobs::{Job, Outcome, Reaction};
+use crate::{CellType, Class, Completion, Intrinsic, IteratorRecord, Object, Result, Value, Vm, key};
+
+/// Its internal slots are the two halves of an [`IteratorRecord`].
+pub static ASYNC_FROM_SYNC_ITERATOR: Class = Class::new("Async-from-Sync Iterator", 2);
+
+const PROMISE: usize = Coroutine::DRIVER;
+
+impl Vm {
+    /// `Await`, for a built-in. Fails, with nothing queued, if reading a promise's `constructor` does.
+    #[inline]
+    pub fn await_with(&mut self, value: Value, reaction: Reaction) -> Result<()> {
+        if value.is_object() {
+            Promise::coerce(self, value)?.react(self, reaction);
+        } else {
+            self.enqueue(reaction, Ok(value));
+        }
+        Ok(())
+    }
+}
+
+/// The reaction that goes on with a coroutine after an `await`.
+#[inline]
+pub(super) fn resumption(coroutine: Coroutine) -> Reaction {
+    fn run(vm: &mut Vm, job: &Job) -> Result<()> {
+        let coroutine = Coroutine(Object::assume(job.data[0]));
+        let (value, mode) = job.outcome.map_or_else(|it| (it, Resumption::Throw), |it| (it, Resumption::Next));
+        if coroutine.status() != Status::Suspended(windlass_bytecode::Suspension::Await) {
+            // Suspending failed, for lack of memory.
+            return Ok(());
+        } else if !coroutine.0.is(vm, &ASYNC_FUNCTION) {
+            return async_generator::proceed(vm, coroutine, value, mode);
+        }
+        // The function catches its own exceptions, unless there was no stack to resume it on.
+        coroutine.resume(vm, value, mode).map(drop).or_else(|throw| {
+            let error = vm.catch(throw)?;
+            settle_async(vm, coroutine, Err(error)).map(drop)
+        })
+    }
+    Reaction::new(run, [coroutine.0.into()])
+}
+
+/// Has a coroutine resumed when a value settles. Gives the promise of an async function.
+#[inline]
+pub fn await_value(vm: &mut Vm, coroutine: Coroutine, value: Value) -> Completion {
+    if value.is_object() {
+        Promise::coerce(vm, value)?.resume(vm, coroutine);
+    } else {
+        vm.enqueue(resumption(coroutine), Ok(value));
+    }
+    // An async generator has the request that it is serving in this slot.
+    Ok(promise_of(vm, coroutine))
+}
+
+#[inline]
+fn promise_of(vm: &mut Vm, coroutine: Coroutine) -> Value {
+    coroutine.0.internal(PROMISE).defined().unwrap_or_else(|| {
+        let promise = Promise::new(vm);
+        coroutine.0.set_internal(vm, PROMISE, promise);
+        promise.into()
+    })
+}
+
+/// Settles the promise of an async function, and gives it.
+#[inline]
+pub fn settle_async(vm: &mut Vm, coroutine: Coroutine, outcome: Outcome) -> Completion {
+    let promise = promise_of(vm, coroutine);
+    Promise::assume(promise).settle(vm, outcome).map(|()| promise)
+}
+
+/// `CreateAsyncFromSyncIterator`
+pub fn async_from_sync(vm: &mut Vm, record: IteratorRecord) -> Object {
+    let internals = [record.iterator.into(), record.next];
+    Object::builtin(vm, &ASYNC_FROM_SYNC_ITERATOR, Intrinsic::AsyncFromSyncIteratorPrototype, &internals)
+}
+
+/// The iterator of `GetIterator(iterable, async)`, or `None` if the value has neither method.
+pub fn async_iterator_of(vm: &mut Vm, iterable: Value) -> Result<Option<Object>> {
+    if let Some(method) = iterable.get_method(vm, key!("@@asyncIterator"))? {
+        let iterator = method.call(vm, iterable, &[])?.as_object();
+        return iterator
+            .map(Some)
+            .ok_or_else(|| vm.type_error("Result of the Symbol.asyncIterator method is not an object"));
+    }
+    let Some(method) = iterable.get_method(vm, key!("@@iterator"))? else { return Ok(None) };
+    IteratorRecord::from_method(vm, iterable, method).map(|record| Some(async_from_sync(vm, record)))
+}
