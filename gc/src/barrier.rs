@@ -141,13 +141,19 @@ impl Heap {
     pub unsafe fn copy_immediates(&mut self, owner: Cell, to: *mut u64, from: *const u64, count: usize) {
         // SAFETY: the caller's contract.
         unsafe {
-            if owner.is_old() && self.cycle.is_some() {
+            if self.is_shared(owner) {
                 let copy = |index| AtomicU64::from_ptr(to.add(index)).store(from.add(index).read(), Release);
                 if to.cast_const() <= from { (0..count).for_each(copy) } else { (0..count).rev().for_each(copy) }
             } else {
                 to.copy_from(from, count);
             }
         }
+    }
+
+    /// Whether the marker may be reading `cell`, whose words must then be written one at a time.
+    #[inline]
+    pub fn is_shared(&self, cell: Cell) -> bool {
+        cell.is_old() && self.cycle.is_some()
     }
 
     /// The barrier for a rewritten `shape` in the header of `cell`. It does nothing unless the cell is old and

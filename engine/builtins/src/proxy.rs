@@ -56,14 +56,22 @@ pub fn is_proxy(vm: &Vm, object: Object) -> bool {
 /// The target and the handler of a proxy that is not revoked.
 #[inline]
 pub fn parts(vm: &Vm, object: Object) -> Option<(Object, Object)> {
-    is_proxy(vm, object).then(|| object.internal(TARGET).as_object().zip(object.internal(HANDLER).as_object()))?
+    is_proxy(vm, object).then(|| live_parts(object))?
 }
 
-/// Like [`parts`], for an operation that a revoked proxy fails.
-#[inline]
-pub fn require_parts(vm: &mut Vm, proxy: Object, operation: impl Display) -> Result<(Object, Object)> {
-    parts(vm, proxy)
-        .ok_or_else(|| vm.type_error(format_args!("Cannot perform '{operation}' on a proxy that has been revoked")))
+#[inline(always)]
+fn live_parts(proxy: Object) -> Option<(Object, Object)> {
+    Some((proxy.internal(TARGET).as_object()?, proxy.internal(HANDLER).as_object()?))
+}
+
+/// The target of a proxy, for an operation that fails if it is revoked.
+pub fn target(vm: &mut Vm, proxy: Object, operation: &str) -> Result<Object> {
+    proxy.internal(TARGET).as_object().ok_or_else(|| revoked(vm, &operation))
+}
+
+#[cold]
+fn revoked(vm: &mut Vm, operation: &dyn Display) -> Throw {
+    vm.type_error(format_args!("Cannot perform '{operation}' on a proxy that has been revoked"))
 }
 
 /// One operation on a proxy.
@@ -76,24 +84,25 @@ struct Trap {
 }
 
 impl Trap {
-    #[inline]
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: Key) -> Result<Trap> {
-        let (target, handler) = require_parts(vm, proxy, name)?;
+        let Some((target, handler)) = live_parts(proxy) else { return Err(revoked(vm, &name)) };
         let function = handler.get_for(vm, name, handler.into())?;
         let function = if function.is_nullish() { None } else { Some(function.to_callable(vm)?) };
         Ok(Trap { name, target, handler, function })
     }
 
     /// Calls the trap with the target and up to three more arguments. Gives `None` if the handler has no such trap.
-    #[inline]
+    #[inline(always)]
     fn call<const N: usize>(
         self,
         vm: &mut Vm,
         more: impl FnOnce(&mut Vm) -> Result<[Value; N]>,
     ) -> Result<Option<Value>> {
         let Some(function) = self.function else { return Ok(None) };
-        let mut arguments = [self.target.into(); 4];
-        arguments[1..].iter_mut().zip(more(vm)?).for_each(|(argument, value)| *argument = value);
+        let more = more(vm)?;
+        let at = |index: usize| more.get(index).copied().unwrap_or(Value::UNDEFINED);
+        let arguments = [self.target.into(), at(0), at(1), at(2)];
         function.call(vm, self.handler.into(), &arguments[..=N]).map(Some)
     }
 
@@ -149,6 +158,13 @@ impl Trap {
     /// Checks a value that was read or written against the target, where that can never change.
     #[inline]
     fn check_value(self, vm: &mut Vm, key: Key, value: Value, writing: bool) -> Result<()> {
+        let field = self.target.data_field(vm, key);
+        let settled = field.is_some_and(|field| field.attributes.intersects(Attributes::HIDDEN));
+        if settled { Ok(()) } else { self.check_value_slowly(vm, key, value, writing) }
+    }
+
+    #[inline(never)]
+    fn check_value_slowly(self, vm: &mut Vm, key: Key, value: Value, writing: bool) -> Result<()> {
         let actual = self.target.get_own_property(vm, key)?;
         let Some(fixed) = actual.filter(|actual| !actual.attributes.intersects(Attributes::HIDDEN)) else {
             return Ok(());
@@ -358,7 +374,7 @@ impl Exotic for Traps {
     }
 
     fn check_realm(&self, vm: &mut Vm, proxy: Object) -> Result<()> {
-        require_parts(vm, proxy, "GetFunctionRealm")?.0.check_realm(vm)
+        target(vm, proxy, "GetFunctionRealm")?.check_realm(vm)
     }
 
     fn is_constructor(&self, _: &Vm, proxy: Object) -> bool {

@@ -51,10 +51,14 @@ impl Array {
 
     pub fn reverse(self, vm: &mut Vm) {
         let slots = self.slots();
-        if !slots.0.0.is_old() {
-            let first = slots.0.word(Slots::FIRST).cast::<Value>();
-            // SAFETY: the array owns these slots, and a young cell needs no barrier and is not read by the marker.
-            return unsafe { std::slice::from_raw_parts_mut(first, self.len()) }.reverse();
+        if !vm.heap.is_shared(slots.0.0) {
+            let (first, pointers) =
+                (slots.0.word(Slots::FIRST), if self.is(ArrayFlags::OTHERS) { self.len() } else { 0 });
+            // SAFETY: the array owns these slots, nothing else reads them, and the barrier covers any pointers.
+            return unsafe {
+                std::slice::from_raw_parts_mut(first, self.len()).reverse();
+                vm.heap.barrier_range(slots.0.0, first, pointers);
+            };
         }
         for (lower, upper) in (0..self.len() / 2).zip((0..self.len()).rev()) {
             let (first, second) = (slots.get(lower), slots.get(upper));

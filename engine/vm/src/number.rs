@@ -54,7 +54,42 @@ pub fn to_string(vm: &mut Vm, number: f64) -> JsString {
     if f64::from(number as u32) == number {
         return index_to_string(vm, number as u32);
     }
-    JsString::short(vm, ryu_js::Buffer::new().format(number).as_bytes())
+    with_text(number, |text| JsString::short(vm, text))
+}
+
+/// Hands the text of a number in base ten to `take`.
+#[inline]
+pub(crate) fn with_text<T>(number: f64, take: impl FnOnce(&[u8]) -> T) -> T {
+    let (mut whole, mut short, mut long) = (itoa::Buffer::new(), [0; 20], ryu_js::Buffer::new());
+    take(if f64::from(number as i32) == number {
+        whole.format(number as i32).as_bytes()
+    } else {
+        short_decimal(number, &mut short).unwrap_or_else(|| long.format(number).as_bytes())
+    })
+}
+
+/// The text of a number with up to 11 digits before the point and 1 to 4 after it, as prices have. No two decimals of
+/// 15 digits round to the same number, so one that rounds to it is its shortest text.
+#[inline]
+fn short_decimal(number: f64, buffer: &mut [u8; 20]) -> Option<&[u8]> {
+    const SCALE: i64 = 10_000;
+    const POINT: usize = 15;
+    let scaled = (number.abs() * SCALE as f64 + 0.5) as i64;
+    let (mut whole, fraction, mut start) = (scaled / SCALE, scaled % SCALE, POINT);
+    if scaled >= 10i64.pow(15) || fraction == 0 || scaled as f64 / SCALE as f64 != number.abs() {
+        return None;
+    }
+    buffer[POINT] = b'.';
+    buffer[POINT + 1..].copy_from_slice(&[1000, 100, 10, 1].map(|unit| b'0' + (fraction / unit % 10) as u8));
+    let end = buffer.len() - [10, 100, 1000].iter().filter(|&&unit| fraction % unit == 0).count();
+    loop {
+        start -= 1;
+        (buffer[start], whole) = (b'0' + (whole % 10) as u8, whole / 10);
+        if whole == 0 {
+            buffer[start - 1] = b'-';
+            return Some(&buffer[start - usize::from(number < 0.0)..end]);
+        }
+    }
 }
 
 /// Whether a unit is white space or a line terminator.
@@ -162,3 +197,15 @@ pub fn digit_value(unit: u16) -> u32 {
 
 /// The characters of the digits in radix 36.
 pub const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn short_texts_are_the_shortest() {
+        let digits = (0..20_000u64).map(|step| step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64));
+        let numbers = digits.flat_map(|digits| [1.0, -10.0, 100.0, -1e3, 1e4, 1e5].map(|scale| digits as f64 / scale));
+        for number in numbers.chain([-0.0, f64::NAN, f64::INFINITY, 1e-7, i32::MIN.into(), 99_999_999_999.999_9]) {
+            super::with_text(number, |text| assert_eq!(text, ryu_js::Buffer::new().format(number).as_bytes()));
+        }
+    }
+}

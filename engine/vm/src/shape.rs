@@ -270,13 +270,18 @@ impl Shape {
         (0..self.field_count()).map(move |index| self.field(index))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(self, key: Key) -> Option<usize> {
+        if self.field_count() > 16 {
+            return self.find_in_index(key);
+        }
+        self.data().fields.as_ref()?.borrow().list[..self.field_count()].iter().position(|field| field.key == key)
+    }
+
+    #[inline(never)]
+    fn find_in_index(self, key: Key) -> Option<usize> {
         let fields = &mut *self.data().fields.as_ref()?.borrow_mut();
         let visible = &fields.list[..self.field_count()];
-        if visible.len() <= 16 {
-            return visible.iter().position(|field| field.key == key);
-        }
         let unindexed = visible.iter().zip(0..).skip(fields.index.len());
         fields.index.extend(unindexed.map(|(field, index)| (field.key, index)));
         fields.index.get(&key).map(|&index| index.into()).filter(|&index| index < visible.len())

@@ -92,14 +92,14 @@ pub static VALUES: Spec =
 pub static TO_STRING: Spec = Spec::function(Native::new("toString", 0, join::to_string), &[]);
 
 /// `IsArray`
-#[inline]
+#[inline(always)]
 pub fn is_array(vm: &mut Vm, value: Value) -> Result<bool> {
     let Some(mut object) = value.as_object() else { return Ok(false) };
     while object.as_array().is_none() {
         if !proxy::is_proxy(vm, object) {
             return Ok(false);
         }
-        object = proxy::require_parts(vm, object, "IsArray")?.0;
+        object = proxy::target(vm, object, "IsArray")?;
     }
     Ok(true)
 }

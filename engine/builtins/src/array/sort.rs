@@ -5,7 +5,7 @@
 
 use super::{Output, Sequence};
 use windlass_vm::{
-    Args, Array, ArrayFlags, CellType, Charge, Completion, JsString, List, Object, Result, Units, Value, Vm,
+    Args, Array, ArrayFlags, CellType, Charge, Completion, JsString, List, Object, Result, Units, Value, Vm, with_units,
 };
 
 pub(super) fn sort(vm: &mut Vm, this: Value, args: Args) -> Completion {
@@ -95,7 +95,12 @@ fn sort_as_strings(vm: &mut Vm, items: &mut List) -> Result<()> {
 /// As many units as fit in a word, which decides most comparisons without a look at the strings.
 fn leading_units(units: Units, wide: bool) -> u64 {
     let bits = 8 << u8::from(wide);
-    (0..64 / bits).fold(0, |word, at| word << bits | u64::from(units.get(at).unwrap_or(0)))
+    let (mut word, mut shift) = (0, 64);
+    with_units!(units, units => for &unit in units.iter().take(64 / bits) {
+        shift -= bits;
+        word |= u64::from(unit) << shift;
+    });
+    word
 }
 
 /// Pays for sorting so many entries.

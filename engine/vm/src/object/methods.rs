@@ -139,6 +139,11 @@ impl Object {
 
     /// `[[Get]]`
     pub fn get_for(self, vm: &mut Vm, key: Key, receiver: Value) -> Completion {
+        self.data_field(vm, key).map_or_else(|| self.get_by_search(vm, key, receiver), |field| Ok(field.value))
+    }
+
+    #[inline(never)]
+    fn get_by_search(self, vm: &mut Vm, key: Key, receiver: Value) -> Completion {
         match self.search(vm, key)? {
             Found::Exotic(holder, exotic) => exotic.get(vm, holder, key, receiver),
             Found::Own(holder, place, attributes) => {

@@ -58,6 +58,15 @@ impl Object {
         shape.find(key).map(|index| (Place::Field(index), shape.field(index).attributes))
     }
 
+    /// An own data property of an ordinary object, if it is a field: the commonest case of a look-up by far.
+    #[inline(always)]
+    pub fn data_field(self, vm: &Vm, key: Key) -> Option<Property> {
+        let shape = Some(self.shape(vm)).filter(|shape| shape.class().exotic.is_none())?;
+        let index = shape.find(key)?;
+        let attributes = Some(shape.field(index).attributes).filter(|attributes| !attributes.is_accessor())?;
+        Some(Property { value: self.read_at(shape.location(index)), attributes })
+    }
+
     #[inline]
     pub(crate) fn read(self, vm: &mut Vm, place: Place) -> Value {
         match place {

@@ -148,10 +148,7 @@ impl StringBuilder {
     /// Appends `Number::toString` of a number.
     #[inline]
     pub fn push_number(&mut self, vm: &mut Vm, number: f64) -> Result<()> {
-        if f64::from(number as i32) == number {
-            return self.push_units(vm, itoa::Buffer::new().format(number as i32).as_bytes());
-        }
-        self.push_units(vm, ryu_js::Buffer::new().format(number).as_bytes())
+        crate::number::with_text(number, |text| self.push_units(vm, text))
     }
 
     pub fn finish(self, vm: &mut Vm) -> Result<JsString> {
