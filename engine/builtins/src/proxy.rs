@@ -156,7 +156,7 @@ impl Trap {
     }
 
     /// Checks a value that was read or written against the target, where that can never change.
-    #[inline]
+    #[inline(always)]
     fn check_value(self, vm: &mut Vm, key: Key, value: Value, writing: bool) -> Result<()> {
         let field = self.target.data_field(vm, key);
         let settled = field.is_some_and(|field| field.attributes.intersects(Attributes::HIDDEN));

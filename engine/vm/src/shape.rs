@@ -260,8 +260,20 @@ impl Shape {
 
     #[inline(always)]
     pub fn field(self, index: usize) -> Field {
-        assert!(index < self.field_count());
-        self.data().fields.as_ref().expect("the shape has fields").borrow().list[index]
+        self.listed(|fields| fields[index])
+    }
+
+    /// Reads the fields without counting a borrow, which would cost more than most reads. `read` must do nothing else.
+    #[inline(always)]
+    fn listed<T>(self, read: impl FnOnce(&[Field]) -> T) -> T {
+        // SAFETY: the list changes only in `new_child` and `sweep`, which read no fields meanwhile and which `read`
+        // does not call.
+        read(
+            self.data()
+                .fields
+                .as_ref()
+                .map_or(&[], |fields| unsafe { &(&(*fields.as_ptr()).list)[..self.field_count()] }),
+        )
     }
 
     /// The fields, in the order in which they were added.
@@ -275,7 +287,7 @@ impl Shape {
         if self.field_count() > 16 {
             return self.find_in_index(key);
         }
-        self.data().fields.as_ref()?.borrow().list[..self.field_count()].iter().position(|field| field.key == key)
+        self.listed(|fields| fields.iter().position(|field| field.key == key))
     }
 
     #[inline(never)]

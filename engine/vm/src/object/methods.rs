@@ -138,6 +138,7 @@ impl Object {
     }
 
     /// `[[Get]]`
+    #[inline]
     pub fn get_for(self, vm: &mut Vm, key: Key, receiver: Value) -> Completion {
         self.data_field(vm, key).map_or_else(|| self.get_by_search(vm, key, receiver), |field| Ok(field.value))
     }
