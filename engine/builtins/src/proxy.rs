@@ -202,11 +202,10 @@ impl Trap {
                 return Err(vm.not_a("a valid property name", item));
             }
             let key = item.to_key(vm)?;
-            if contains(vm, set, key) {
-                duplicate = duplicate.or(Some(key));
-            } else {
-                set = set.insert(vm, vm.hash_word(key.word().bits()), key.word(), Value::TRUE)?;
+            if set.add_word(vm, key.word(), Value::TRUE)? {
                 keys.push(vm, key.word())?;
+            } else {
+                duplicate = duplicate.or(Some(key));
             }
             vm.poll()?;
         }
@@ -215,10 +214,6 @@ impl Trap {
             None => Ok((keys, set)),
         }
     }
-}
-
-fn contains(vm: &Vm, set: Table, key: Key) -> bool {
-    set.find(vm.hash_word(key.word().bits()), |word| word == key.word()).is_some()
 }
 
 struct Traps;
@@ -353,7 +348,7 @@ impl Exotic for Traps {
         let mut missing = None;
         for key in actual.iter().map(|&word| Key::from_word(word)) {
             let fixed = trap.target.get_own_property(vm, key)?.is_some_and(|it| !it.attributes.is_configurable());
-            if (fixed || !extensible) && !contains(vm, listed, key) {
+            if (fixed || !extensible) && listed.find_word(vm, key.word()).is_none() {
                 missing = missing.or(Some(key));
             }
             vm.poll()?;

@@ -35,6 +35,10 @@ impl LineIndex {
 
 fn advance(source: &[u8], (mut offset, mut position): (usize, Position), end: usize) -> (usize, Position) {
     while offset < end {
+        if (0x20..0x80).contains(&source[offset]) {
+            (offset, position.column) = (offset + 1, position.column + 1);
+            continue;
+        }
         let (code_point, length) = first_code_point(&source[offset..]);
         offset += length;
         match code_point {

@@ -34,8 +34,7 @@ impl Vm {
         skip: Option<Object>,
     ) -> Result<Object> {
         let error = Object::new(self, &ERROR, Some(prototype), &[]);
-        let shown = message.map(Value::from).or_else(|| prototype.peek(self, key!("message")));
-        self.attach_stack(error, shown, skip)?;
+        self.attach_stack(error, skip)?;
         if let Some(message) = message {
             error.put(self, key!("message"), message, Attributes::HIDDEN)?;
         }
@@ -44,9 +43,8 @@ impl Vm {
 
     /// Records the stack under the private key `#stack`, and defines the `stack` accessor that formats it on demand.
     /// The frames down to the innermost call of `skip` are left out.
-    pub fn attach_stack(&mut self, object: Object, message: Option<Value>, skip: Option<Object>) -> Result<()> {
-        let name = object.peek(self, key!("name"));
-        let trace = self.capture_stack(name, message, skip)?.0;
+    pub fn attach_stack(&mut self, object: Object, skip: Option<Object>) -> Result<()> {
+        let trace = self.capture_stack(skip)?.0;
         let (get, set) = (self.intrinsic(Intrinsic::StackGetter), self.intrinsic(Intrinsic::StackSetter));
         let accessor = Accessor::new(self, get.into(), set.into());
         object.put(self, key!("#stack"), trace, Attributes::WRITABLE)?;

@@ -6,9 +6,8 @@ use std::ops::ControlFlow;
 
 pub const DEFAULT_LIMIT: usize = 10;
 
-/// What an error keeps under the private key `#stack`: a function and an offset for each frame, then a *header* of two
-/// values. These are its name and message as they were, or holes where reading them could have run a script. Once
-/// `stack` has been read or set, they are a tombstone and its value.
+/// What an error keeps under the private key `#stack`: a function and an offset for each frame, then the value of
+/// `stack`, which is the hole until that is first read or set.
 #[derive(Clone, Copy)]
 pub struct Trace(pub Slots);
 
@@ -17,22 +16,12 @@ impl Trace {
         error.ordinary_get_own_property(vm, key!("#stack"))?.value.cast().map(Trace)
     }
 
-    fn header(self) -> [Value; 2] {
-        *self.0.values().last_chunk().expect("a trace has a header")
-    }
-
-    /// The name and the message, where they are known.
-    pub fn name_and_message(self) -> [Option<Value>; 2] {
-        self.header().map(|value| value.present().filter(|_| self.stack().is_none()))
-    }
-
     pub fn stack(self) -> Option<Value> {
-        let [name, stack] = self.header();
-        (name == Value::TOMBSTONE).then_some(stack)
+        self.0.get(self.0.len() - 1).present()
     }
 
     pub fn set_stack(self, vm: &mut Vm, stack: Value) {
-        self.0.write(vm, self.0.len() - 2, &[Value::TOMBSTONE, stack]);
+        self.0.set(vm, self.0.len() - 1, stack);
     }
 }
 
@@ -63,12 +52,7 @@ impl Vm {
     }
 
     /// The stack for an error, as far as `Error.stackTraceLimit` allows. See [`stack_frames`].
-    pub fn capture_stack(
-        &mut self,
-        name: Option<Value>,
-        message: Option<Value>,
-        skip: Option<Object>,
-    ) -> Result<Trace> {
+    pub fn capture_stack(&mut self, skip: Option<Object>) -> Result<Trace> {
         let constructor = self.roots.intrinsics[Intrinsic::Error as usize].map(Object::assume);
         let limit = constructor.map_or(DEFAULT_LIMIT, |error| {
             error.peek(self, key!("stackTraceLimit")).and_then(Value::as_number).map_or(0, |limit| limit as usize)
@@ -85,9 +69,8 @@ impl Vm {
             skip.take_if(|skip| *skip == info);
             ControlFlow::Continue(())
         });
-        let mut trace = List::with_capacity(self, frames.len() * 2 + 2)?;
+        let mut trace = List::with_capacity(self, frames.len() * 2 + 1)?;
         frames.into_iter().try_for_each(|(info, offset)| trace.extend(self, &[info.into(), offset.into()]))?;
-        trace.extend(self, &[name, message].map(|part| part.unwrap_or(Value::HOLE)))?;
         Ok(Trace(trace.into_slots()))
     }
 }

@@ -101,6 +101,21 @@ impl Table {
         None
     }
 
+    /// Finds a key that never moves and is equal only to itself, such as a [`Key::word`](crate::Key::word).
+    #[inline]
+    pub fn find_word(self, vm: &Vm, word: Value) -> Option<Entry> {
+        self.find(vm.hash_word(word.bits()), |candidate| candidate == word)
+    }
+
+    /// Adds such a key unless it is there, and says whether it did.
+    pub fn add_word(&mut self, vm: &mut Vm, word: Value, value: Value) -> Result<bool> {
+        let absent = self.find_word(vm, word).is_none();
+        if absent {
+            *self = self.insert(vm, vm.hash_word(word.bits()), word, value)?;
+        }
+        Ok(absent)
+    }
+
     #[inline(always)]
     pub fn key(self, entry: Entry) -> Value {
         self.0.get(self.entry_word(entry))

@@ -11,7 +11,7 @@ const renamed = outer();
 renamed.name = "Other";
 renamed.message = "changed";
 console.log(renamed.stack.split("\n")[0], String(renamed));
-// expect: TypeError: bad Other: changed
+// expect: Other: changed Other: changed
 
 class Custom extends Error {}
 Custom.prototype.name = "Custom";

@@ -105,16 +105,13 @@ fn construct_suppressed(vm: &mut Vm, new_target: Object, default: Intrinsic, arg
 
 fn to_string(vm: &mut Vm, this: Value, _: Args) -> Completion {
     let error = this.as_object().ok_or_else(|| vm.incompatible_receiver(this, "Error.prototype.toString"))?;
-    summary(vm, error, None, None).map(Value::from)
+    summary(vm, error).map(Value::from)
 }
 
-/// "name: message". What is not given is read from the error.
-fn summary(vm: &mut Vm, error: Object, name: Option<Value>, message: Option<Value>) -> Result<JsString> {
-    let mut part = |known: Option<Value>, key, default| {
-        let value = known.map_or_else(|| error.get(vm, key), Ok)?;
-        value.defined().map_or(Ok(default), |value| value.to_string(vm))
-    };
-    let (name, message) = (part(name, key!("name"), name!("Error"))?, part(message, key!("message"), name!(""))?);
+/// "name: message".
+fn summary(vm: &mut Vm, error: Object) -> Result<JsString> {
+    let mut part = |key, default| error.get(vm, key)?.defined().map_or(Ok(default), |value| value.to_string(vm));
+    let (name, message) = (part(key!("name"), name!("Error"))?, part(key!("message"), name!(""))?);
     let separator = if name.is_empty() || message.is_empty() { name!("") } else { name!(": ") };
     JsString::join(vm, &[name, separator, message].map(Value::from))
 }

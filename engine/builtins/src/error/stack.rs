@@ -1,4 +1,5 @@
-//! The `stack` property, in V8's format. Making an error only records a [`Trace`]; its text is made when first read.
+//! The `stack` property, in V8's format. Making an error only records a [`Trace`]; its text is made when first read,
+//! from the name and the message that the error has by then.
 
 use super::{call_site, summary};
 use windlass_vm::stack_trace::{Trace, stack_frames};
@@ -54,8 +55,7 @@ fn prepare(vm: &mut Vm, error: Object, trace: Trace) -> Completion {
 }
 
 fn format(vm: &mut Vm, error: Object, trace: Trace) -> Completion {
-    let [name, message] = trace.name_and_message();
-    let (header, mut text) = (summary(vm, error, name, message)?, StringBuilder::new());
+    let (header, mut text) = (summary(vm, error)?, StringBuilder::new());
     text.push(vm, header)?;
     for (info, offset) in stack_frames(trace.0) {
         text.push_str(vm, "\n    at ")?;
@@ -73,7 +73,6 @@ pub fn capture(vm: &mut Vm, _: Value, args: Args) -> Completion {
     // The object must allow the property, which is then put there without asking again.
     let trial = Descriptor { configurable: Some(true), ..Descriptor::default() };
     object.define(vm, key!("stack"), trial)?;
-    let message = object.peek(vm, key!("message"));
-    vm.attach_stack(object, message, args.get(1).as_callable())?;
+    vm.attach_stack(object, args.get(1).as_callable())?;
     Ok(Value::UNDEFINED)
 }

@@ -26,9 +26,7 @@ impl Records {
     pub fn object(&mut self, vm: &mut Vm, object: Object, keys: &[Value]) -> Result<()> {
         let mut parts = Table::new(vm, 0);
         for (&key, &record) in keys.iter().rev().zip(self.0.iter().rev()) {
-            if find(vm, parts, key).is_none() {
-                parts = parts.insert(vm, vm.hash_word(key.bits()), key, record)?;
-            }
+            parts.add_word(vm, key, record)?;
             vm.poll()?;
         }
         self.replace_last(vm, keys.len(), &[object.into(), parts.into()])
@@ -41,15 +39,11 @@ impl Records {
     }
 }
 
-fn find(vm: &Vm, table: Table, key: Value) -> Option<Value> {
-    table.find(vm.hash_word(key.bits()), |candidate| candidate == key).map(|entry| table.value(entry))
-}
-
 /// The record of an element or property of what `record` describes.
 fn part(vm: &Vm, record: Slots, key: Key) -> Option<Slots> {
-    match record.get(1).cast::<Slots>() {
-        Some(elements) => elements.values().get(key.as_index()? as usize)?.cast(),
-        None => find(vm, record.get(1).cast()?, key.word())?.cast(),
+    match record.get(1).cast::<Table>() {
+        Some(properties) => properties.value(properties.find_word(vm, key.word())?).cast(),
+        None => record.get(1).cast::<Slots>()?.values().get(key.as_index()? as usize)?.cast(),
     }
 }
 

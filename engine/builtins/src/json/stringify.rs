@@ -41,8 +41,7 @@ fn property_list(vm: &mut Vm, list: Object) -> Result<List> {
             || [&STRING, &NUMBER].iter().any(|class| item.as_instance(vm, class).is_some())
         {
             let word = item.to_string(vm)?.to_key(vm)?.word();
-            if seen.find(vm.hash_word(word.bits()), |other| other == word).is_none() {
-                seen = seen.insert(vm, vm.hash_word(word.bits()), word, Value::TRUE)?;
+            if seen.add_word(vm, word, Value::TRUE)? {
                 keys.push(vm, word)?;
             }
         }

@@ -82,13 +82,13 @@ impl Object {
         let mut link = Some(self);
         while let Some(object) = link {
             for &word in object.own_keys(vm)?.iter() {
-                let (key, hash) = (Key::from_word(word), vm.hash_word(word.bits()));
-                if key.as_symbol().is_none() && seen.find(hash, |candidate| candidate == word).is_none() {
-                    seen = seen.insert(vm, hash, word, Value::TRUE)?;
-                    if object.is_enumerable(vm, key)? {
-                        let name = key.to_value(vm);
-                        keys.push(vm, name)?;
-                    }
+                let key = Key::from_word(word);
+                if key.as_symbol().is_none()
+                    && seen.add_word(vm, word, Value::TRUE)?
+                    && object.is_enumerable(vm, key)?
+                {
+                    let name = key.to_value(vm);
+                    keys.push(vm, name)?;
                 }
                 vm.poll()?;
             }

@@ -35,7 +35,7 @@ impl Object {
     #[inline]
     pub(crate) fn find_entry(self, vm: &Vm, key: Key) -> Option<(Table, Entry)> {
         let table = self.table()?;
-        Some((table, table.find(vm.hash_word(key.word().bits()), |candidate| candidate == key.word())?))
+        Some((table, table.find_word(vm, key.word())?))
     }
 
     #[inline]
