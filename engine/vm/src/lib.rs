@@ -29,6 +29,7 @@ pub mod language;
 pub mod limits;
 mod list;
 pub mod math;
+pub mod modules;
 pub mod number;
 pub mod object;
 pub mod operations;

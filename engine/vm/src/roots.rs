@@ -83,6 +83,8 @@ roots! {
 
     /// An object with a unique shape, whose properties are the scripts' top-level `let`, `const` and classes.
     global_lexicals: Option<Value> = None,
+    /// An array with the values of each module.
+    modules: Option<Value> = None,
 }
 
 struct Visit<'a> {

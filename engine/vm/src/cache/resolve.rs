@@ -66,7 +66,12 @@ impl Context {
 pub(super) fn load(vm: &mut Vm, receiver: Value, key: Key, context: Context) -> Option<Plan> {
     let mut start = receiver.lookup_start(vm);
     if let Some(object) = receiver.as_object() {
-        if object.interceptor(vm, key).is_some() {
+        // An export that is initialized stays so, and reads like any other property.
+        let is_export = object.is(vm, &crate::modules::NAMESPACE)
+            && object.ordinary_get_own_property(vm, key).is_some_and(|export| !export.value.is_hole());
+        if is_export && let Some((_, entry)) = object.find_entry(vm, key) {
+            return Some(bound(vm, key, (object, entry, Attributes::empty())));
+        } else if object.interceptor(vm, key).is_some() {
             return Some(Plan::of(Action::Generic));
         }
         let found = object.find(vm, key);

@@ -143,15 +143,3 @@ pub(super) fn call_eval(
     let this = vm.global().into();
     vm.run_top_level(compiled, scope, this)
 }
-
-pub(super) fn import(vm: &mut Vm, _function: Value, _specifier: Value, _options: Value) -> Completion {
-    Err(vm.type_error("there are no modules yet"))
-}
-
-pub(super) fn import_meta(vm: &mut Vm, _function: Value) -> Completion {
-    Err(vm.type_error("there are no modules yet"))
-}
-
-pub(super) fn get_export(vm: &mut Vm, _namespace: Value, _name: Value) -> Completion {
-    Err(vm.type_error("there are no modules yet"))
-}

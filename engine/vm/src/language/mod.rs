@@ -15,6 +15,7 @@ mod mapped_arguments;
 
 pub use mapped_arguments::MAPPED_ARGUMENTS;
 
+use crate::modules::{get_export, import, import_meta};
 use crate::{CellType, Closure, Completion, Feedback, Result, Value, Vm};
 use windlass_bytecode::{Constant, RuntimeFunction};
 

@@ -3,8 +3,9 @@
 
 use super::linking::code_and_scope;
 use super::{ModuleId, Part, Status, registry};
+use crate::jobs::{Job, Reaction};
 use crate::promise::Promise;
-use crate::{Args, CellType, Completion, Intrinsic, JsString, Native, NativeFunction, Result, Value, Vm};
+use crate::{CellType, Intrinsic, JsString, Result, Value, Vm};
 
 /// How far a module's evaluation has come.
 #[derive(Default)]
@@ -175,21 +176,26 @@ fn close_cycle(vm: &mut Vm, root: ModuleId, open: &mut Vec<ModuleId>) {
 }
 
 fn run(vm: &mut Vm, id: ModuleId) -> Result<()> {
-    static FULFILLED: Native = Native::new("", 0, |vm, _, args| fulfilled(vm, ModuleId::from_value(args.captured(0))));
-    static REJECTED: Native = Native::new("", 1, on_rejected);
     let (code, scope) = code_and_scope(vm, id);
     let result = vm.run_top_level(code.body.clone(), scope, Value::UNDEFINED)?;
     if id.has_await(vm) {
-        let [fulfilled, rejected] = [&FULFILLED, &REJECTED].map(|native| NativeFunction::create(vm, native, &[id.to_value()]));
-        Promise::assume(result).then(vm, fulfilled, rejected)?;
+        Promise::assume(result).react(vm, Reaction::new(on_settled, [id.to_value()]));
     }
     Ok(())
 }
 
+fn on_settled(vm: &mut Vm, job: &Job) -> Result<()> {
+    let id = ModuleId::from_value(job.data[0]);
+    match job.outcome {
+        Ok(_) => fulfilled(vm, id),
+        Err(error) => rejected(vm, id, error),
+    }
+}
+
 /// AsyncModuleExecutionFulfilled
-fn fulfilled(vm: &mut Vm, id: ModuleId) -> Completion {
+fn fulfilled(vm: &mut Vm, id: ModuleId) -> Result<()> {
     if id.status(vm) == Status::Evaluated {
-        return Ok(Value::UNDEFINED);
+        return Ok(());
     }
     finish(vm, id)?;
     for ready in available_ancestors(vm, id) {
@@ -202,7 +208,7 @@ fn fulfilled(vm: &mut Vm, id: ModuleId) -> Completion {
             Err(throw) => vm.catch(throw).and_then(|error| rejected(vm, ready, error))?,
         }
     }
-    Ok(Value::UNDEFINED)
+    Ok(())
 }
 
 fn finish(vm: &mut Vm, id: ModuleId) -> Result<()> {
@@ -229,10 +235,6 @@ fn available_ancestors(vm: &mut Vm, finished: ModuleId) -> Vec<ModuleId> {
     }
     ready.sort_unstable_by_key(|&(order, _)| order);
     ready.into_iter().map(|(_, id)| id).collect()
-}
-
-fn on_rejected(vm: &mut Vm, _: Value, args: Args) -> Completion {
-    rejected(vm, ModuleId::from_value(args.captured(0)), args.get(0)).map(|()| Value::UNDEFINED)
 }
 
 /// AsyncModuleExecutionRejected

@@ -2,9 +2,10 @@
 
 use super::loading::kind_of;
 use super::{ModuleId, Part, registry};
+use crate::jobs::{Job, Reaction};
 use crate::object::PLAIN;
 use crate::promise::Promise;
-use crate::{Args, CellType, Closure, Completion, Native, NativeFunction, Object, Result, Value, Vm, key};
+use crate::{CellType, Closure, Completion, Object, Result, Value, Vm, key};
 use std::sync::Arc;
 use windlass_bytecode::Text;
 
@@ -17,35 +18,30 @@ impl Vm {
 }
 
 fn start(vm: &mut Vm, id: ModuleId, promise: Promise) -> Result<()> {
-    static LOADED: Native = Native::new("", 0, on_loaded);
-    let loading = vm.load_module(id)?;
-    continue_after(vm, loading, &LOADED, id, promise)
+    vm.load_module(id)?.react(vm, Reaction::new(on_loaded, [id.to_value(), promise.into()]));
+    Ok(())
 }
 
-/// Has `next` called when a step succeeds, and `promise` rejected when it fails.
-fn continue_after(vm: &mut Vm, step: Promise, next: &'static Native, id: ModuleId, promise: Promise) -> Result<()> {
-    static FAILED: Native = Native::new("", 1, |vm, _, args| rejecting(vm, args, |vm, _, _| Err(vm.throw(args.get(0)))));
-    let [next, failed] = [next, &FAILED].map(|native| NativeFunction::create(vm, native, &[id.to_value(), promise.into()]));
-    step.then(vm, next, failed)
+/// Takes the next step of an import. If the last one has failed, or this one does, the promise is rejected.
+fn go_on(vm: &mut Vm, job: &Job, step: impl FnOnce(&mut Vm, ModuleId, Promise) -> Result<()>) -> Result<()> {
+    let (id, promise) = (ModuleId::from_value(job.data[0]), Promise::assume(job.data[1]));
+    let stepped = job.outcome.map_err(|error| vm.throw(error)).and_then(|_| step(vm, id, promise));
+    reject_if_thrown(vm, promise, stepped)
 }
 
-/// Runs a continuation with the module and the promise that it has captured. If it throws, the promise is rejected.
-fn rejecting(vm: &mut Vm, args: Args, run: impl FnOnce(&mut Vm, ModuleId, Promise) -> Result<()>) -> Completion {
-    let (id, promise) = (ModuleId::from_value(args.captured(0)), Promise::assume(args.captured(1)));
-    run(vm, id, promise).or_else(|throw| vm.catch(throw).and_then(|error| promise.reject(vm, error)))?;
-    Ok(Value::UNDEFINED)
+pub(super) fn reject_if_thrown(vm: &mut Vm, promise: Promise, result: Result<()>) -> Result<()> {
+    result.or_else(|throw| vm.catch(throw).and_then(|error| promise.reject(vm, error)))
 }
 
-fn on_loaded(vm: &mut Vm, _: Value, args: Args) -> Completion {
-    static EVALUATED: Native = Native::new("", 0, on_evaluated);
-    rejecting(vm, args, |vm, id, promise| {
-        let evaluation = vm.evaluate_module(id)?;
-        continue_after(vm, evaluation, &EVALUATED, id, promise)
+fn on_loaded(vm: &mut Vm, job: &Job) -> Result<()> {
+    go_on(vm, job, |vm, id, _| {
+        vm.evaluate_module(id)?.react(vm, Reaction::new(on_evaluated, job.data));
+        Ok(())
     })
 }
 
-fn on_evaluated(vm: &mut Vm, _: Value, args: Args) -> Completion {
-    rejecting(vm, args, |vm, id, promise| vm.module_namespace(id).and_then(|it| promise.resolve(vm, it.into())))
+fn on_evaluated(vm: &mut Vm, job: &Job) -> Result<()> {
+    go_on(vm, job, |vm, id, promise| vm.module_namespace(id).and_then(|it| promise.resolve(vm, it.into())))
 }
 
 pub(crate) fn import(vm: &mut Vm, function: Value, specifier: Value, options: Value) -> Completion {
@@ -56,8 +52,8 @@ pub(crate) fn import(vm: &mut Vm, function: Value, specifier: Value, options: Va
         let id = vm.resolve_module(&specifier, source.referrer(), kind)?;
         start(vm, id, promise)
     };
-    begin(vm).or_else(|throw| vm.catch(throw).and_then(|error| promise.reject(vm, error)))?;
-    Ok(promise.into())
+    let begun = begin(vm);
+    reject_if_thrown(vm, promise, begun).map(|()| promise.into())
 }
 
 /// The first few attributes in the options of `import()`, which are enough to judge them.

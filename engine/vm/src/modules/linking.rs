@@ -84,9 +84,11 @@ fn link_imports(vm: &mut Vm, id: ModuleId, importers: &HashMap<ModuleId, Step>) 
             Resolved::Missing => "does not provide an export named",
             Resolved::Ambiguous => "contains conflicting star exports for name",
         };
-        let mut path: Vec<Step> = std::iter::successors(importers.get(&id), |step| importers.get(&step.0)).copied().collect();
+        let mut path: Vec<Step> =
+            std::iter::successors(importers.get(&id), |step| importers.get(&step.0)).copied().collect();
         path.reverse();
-        let (message, at) = (format!("The requested module '{specifier}' {problem} '{name}'"), (code.source().clone(), position));
+        let (message, at) =
+            (format!("The requested module '{specifier}' {problem} '{name}'"), (code.source().clone(), position));
         Err(throw_along(vm, Intrinsic::SyntaxErrorPrototype, message, Some(at), &path))
     };
     for export in code.indirect_exports.iter().filter(|export| export.imported.is_some()) {
@@ -114,7 +116,9 @@ pub(super) fn resolve_export(vm: &mut Vm, id: ModuleId, name: &Text) -> Result<R
         let binding = match id.code(vm) {
             None => namespace::listed_binding(vm, id, &name),
             Some(code) => match (code.local_export(&name), code.indirect_export(&name)) {
-                (Some(export), _) => id.get(vm, Part::Scope).map(|it| Binding::assume(Scope::assume(it).get(export.slot))),
+                (Some(export), _) => {
+                    id.get(vm, Part::Scope).map(|it| Binding::assume(Scope::assume(it).get(export.slot)))
+                }
                 (_, Some(export)) => {
                     let next = exporter(vm, id, export.request);
                     pending.extend(export.imported.clone().map(|imported| (next, imported)));

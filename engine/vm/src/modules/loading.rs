@@ -77,7 +77,9 @@ pub(super) fn kind_of(attributes: &[(Text, Text)]) -> std::result::Result<Module
     match attributes.first() {
         None => Ok(ModuleKind::JavaScript),
         Some((_, value)) if *value == "json".into() => Ok(ModuleKind::Json),
-        Some((_, value)) => Err((Intrinsic::TypeErrorPrototype, format!("Import attribute type \"{value}\" is not supported"))),
+        Some((_, value)) => {
+            Err((Intrinsic::TypeErrorPrototype, format!("Import attribute type \"{value}\" is not supported")))
+        }
     }
 }
 
@@ -108,7 +110,10 @@ fn define(vm: &mut Vm, id: ModuleId, answer: Answer) -> Result<()> {
         }
         Ok(Definition::Json(text)) => json_exports(vm, &text),
         Ok(Definition::Exports(exports)) => Ok(exports),
-        Err(error) => return Ok(fail(vm, id, error)),
+        Err(error) => {
+            fail(vm, id, error);
+            return Ok(());
+        }
     };
     match exports.and_then(|exports| super::namespace::of_exports(vm, id, exports)) {
         Ok(()) => id.record(vm).status = Status::Evaluated,
@@ -195,10 +200,8 @@ fn advance_all(vm: &mut Vm) -> Result<()> {
         }
         let promise = Promise::assume(load.root.get(vm, Part::Loading).expect("a load has a promise"));
         load.root.set(vm, Part::Loading, Value::HOLE);
-        outcome = match ended {
-            Ok(_) => promise.resolve(vm, Value::UNDEFINED),
-            Err(throw) => vm.catch(throw).and_then(|error| promise.reject(vm, error)),
-        };
+        let settled = ended.and_then(|_| promise.resolve(vm, Value::UNDEFINED));
+        outcome = super::import::reject_if_thrown(vm, promise, settled);
     }
     outcome
 }
@@ -255,9 +258,10 @@ pub(super) fn throw_along(
     at: Option<(Arc<Source>, u32)>,
     path: &[Step],
 ) -> Throw {
-    let imports = path.iter().rev().filter_map(|&(id, index)| {
-        id.code(vm).map(|code| (code.source().clone(), code.requests[index].position))
-    });
+    let imports = path
+        .iter()
+        .rev()
+        .filter_map(|&(id, index)| id.code(vm).map(|code| (code.source().clone(), code.requests[index].position)));
     let places: Vec<(Arc<Source>, u32)> = at.into_iter().chain(imports).take(NAMED_IMPORTERS).collect();
     for (index, (source, position)) in places.iter().enumerate() {
         let (opening, line) = (if index == 0 { " (imported from" } else { ", from" }, source.location(*position).line);

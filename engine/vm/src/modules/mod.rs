@@ -180,7 +180,7 @@ impl ModuleId {
         self.parts(vm).set(vm, part as usize, value);
     }
 
-    /// The module as a value that a native function can capture.
+    /// The module as a value that a reaction can hold.
     fn to_value(self) -> Value {
         self.0.into()
     }

@@ -94,7 +94,7 @@ pub(super) fn listed_binding(vm: &mut Vm, id: ModuleId, name: &Text) -> Option<B
 
 /// GetExportedNames, with some to spare: those that do not resolve are dropped later.
 fn exported_names(vm: &mut Vm, root: ModuleId) -> Result<Vec<Text>> {
-    let (mut names, mut pending, mut visited) = (HashSet::new(), vec![root], HashSet::from([root]));
+    let (mut names, mut pending, mut visited) = (HashSet::new(), vec![root], HashSet::<ModuleId>::from([root]));
     while let Some(id) = pending.pop() {
         let Some(code) = id.code(vm) else {
             let keys = Object::assume(binding(vm, id).get()).own_keys(vm)?;
@@ -103,7 +103,9 @@ fn exported_names(vm: &mut Vm, root: ModuleId) -> Result<Vec<Text>> {
         };
         names.extend(code.local_exports.iter().map(|export| export.name.clone()));
         names.extend(code.indirect_exports.iter().map(|export| export.name.clone()));
-        pending.extend(code.star_exports.iter().map(|&request| exporter(vm, id, request)).filter(|&it| visited.insert(it)));
+        pending.extend(
+            code.star_exports.iter().map(|&request| exporter(vm, id, request)).filter(|&it| visited.insert(it)),
+        );
         vm.poll()?;
     }
     Ok(names.into_iter().collect())
