@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Sender, channel};
 
-use windlass::{Context, Engine, Error, Object, Rest, Runtime, Value};
+use windlass::{ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, Value, block_on};
 
 use crate::job::{Jit, Job, Outcome, Phase, Source, Thrown};
 
@@ -15,11 +15,13 @@ const MEMORY_LIMIT: usize = 1 << 30;
 /// rejection of a module's evaluation is an error, and any other unhandled rejection is not. The worker's parent
 /// enforces the time limit.
 pub fn run(job: &Job) -> Outcome {
-    let mut builder = Runtime::builder(&Engine::new()).memory_limit(MEMORY_LIMIT).jit(match job.mode.jit {
-        Jit::Auto => windlass::Jit::Auto,
-        Jit::Off => windlass::Jit::Off,
-        Jit::Eager => windlass::Jit::Eager,
-    });
+    let files = FolderLoader::new("/").expect("the root folder exists");
+    let mut builder =
+        Runtime::builder(&Engine::new()).module_loader(files).memory_limit(MEMORY_LIMIT).jit(match job.mode.jit {
+            Jit::Auto => windlass::Jit::Auto,
+            Jit::Off => windlass::Jit::Off,
+            Jit::Eager => windlass::Jit::Eager,
+        });
     if let Some(interval) = job.mode.gc_stress {
         builder = builder.gc_stress(interval.get());
     }
@@ -32,16 +34,24 @@ pub fn run(job: &Job) -> Outcome {
     Outcome { output: printed.try_iter().collect(), error }
 }
 
+/// The name that the loader gives the file, since a module may import itself.
 fn name_of(source: &Source) -> String {
-    source.path.to_string_lossy().into_owned()
+    source.path.canonicalize().as_ref().unwrap_or(&source.path).to_string_lossy().into_owned()
 }
 
 fn execute(rt: &mut Runtime, job: &Job, phase: &mut Phase) -> Result<(), Error> {
     job.preludes.iter().try_for_each(|prelude| rt.eval_named(&name_of(prelude), &prelude.text))?;
     *phase = Phase::Parse;
-    let script = rt.compile(&name_of(&job.main), &job.main.text)?;
+    if !job.is_module {
+        let script = rt.compile(&name_of(&job.main), &job.main.text)?;
+        *phase = Phase::Runtime;
+        return rt.run(&script);
+    }
+    let module = rt.compile_module(&name_of(&job.main), &job.main.text)?;
+    *phase = Phase::Resolution;
+    block_on(rt.link_module(&module))?;
     *phase = Phase::Runtime;
-    rt.run(&script)
+    rt.run_module(&module).map(drop)
 }
 
 fn define_globals(rt: &mut Runtime, printer: Sender<String>) -> Result<(), Error> {
@@ -51,6 +61,7 @@ fn define_globals(rt: &mut Runtime, printer: Sender<String>) -> Result<(), Error
     console.set_function(rt, "log", print.clone())?;
     host.set(rt, "global", &global)?;
     host.set_function(rt, "evalScript", |cx: &mut Context, source: String| cx.eval::<Value>(&source))?;
+    host.set_function(rt, "detachArrayBuffer", |cx: &mut Context, buffer: ArrayBuffer| buffer.detach(cx).map(drop))?;
     host.set_function(rt, "gc", |cx: &mut Context| cx.collect_garbage())?;
     global.set_function(rt, "print", print)?;
     global.set(rt, "console", console)?;

@@ -1,13 +1,14 @@
 //! The choices that are made once for a runtime.
 
-use crate::globals::Globals;
-use crate::state::State;
+use crate::globals::{self, Globals};
+use crate::modules::Modules;
+use crate::state::{RejectionHook, State};
 use crate::vm::gc::Config;
-use crate::vm::{Vm, host::Hooks};
-use crate::{Engine, Runtime};
+use crate::vm::{Vm, host::Hooks, math::Random};
+use crate::{Context, Engine, Error, ModuleLoader, Object, Result, Runtime};
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 const DEFAULT_MEMORY_LIMIT: usize = 2 << 30;
 
@@ -36,9 +37,12 @@ pub struct RuntimeBuilder {
     compiler: windlass_jit::Options,
     heap: Config,
     trace_gc: Option<Log>,
-    pub(crate) hooks: Hooks,
+    hooks: Hooks,
     random_seed: Option<u64>,
-    pub(crate) globals: Globals,
+    clock: Option<Box<dyn FnMut() -> SystemTime + Send>>,
+    on_unhandled_rejection: Option<RejectionHook>,
+    globals: Globals,
+    modules: Modules,
 }
 
 impl RuntimeBuilder {
@@ -54,7 +58,10 @@ impl RuntimeBuilder {
             trace_gc: None,
             hooks: Hooks::default(),
             random_seed: None,
+            clock: None,
+            on_unhandled_rejection: None,
             globals: Globals::default(),
+            modules: Modules::default(),
         }
     }
 
@@ -86,8 +93,94 @@ impl RuntimeBuilder {
 
     /// Gives scripts `performance.now`.
     pub fn performance(mut self) -> Self {
-        self.globals.performance = true;
+        self.globals.others.push(globals::performance::install);
         self
+    }
+
+    /// Gives scripts `setTimeout`, `setInterval`, `clearTimeout` and `clearInterval`. Timers fire while the host
+    /// [waits](Runtime::run_until_idle) on the runtime.
+    pub fn timers(mut self) -> Self {
+        self.globals.others.push(globals::timers::install);
+        self
+    }
+
+    /// Gives scripts `queueMicrotask`.
+    pub fn queue_microtask(mut self) -> Self {
+        self.globals.others.push(globals::timers::install_queue_microtask);
+        self
+    }
+
+    /// Gives scripts `structuredClone`.
+    pub fn structured_clone(mut self) -> Self {
+        self.globals.others.push(globals::structured_clone::install);
+        self
+    }
+
+    /// Gives scripts `TextEncoder`, and a `TextDecoder` for all the encodings of the web.
+    pub fn text_encoding(mut self) -> Self {
+        self.globals.others.push(globals::text_encoding::install);
+        self
+    }
+
+    /// Gives scripts `atob` and `btoa`.
+    pub fn base64(mut self) -> Self {
+        self.globals.others.push(globals::base64::install);
+        self
+    }
+
+    /// Gives scripts all of the optional globals but `console`.
+    pub fn web_globals(self) -> Self {
+        self.performance().timers().queue_microtask().structured_clone().text_encoding().base64()
+    }
+
+    /// Lets scripts import what the loader finds.
+    pub fn module_loader(mut self, loader: impl ModuleLoader) -> Self {
+        self.modules.loader = Some(Box::new(loader));
+        self
+    }
+
+    /// Adds a module written in Rust, which comes before any loader's. When a script first imports `name`, `fill` sets
+    /// its exports as properties.
+    ///
+    /// ```
+    /// # use windlass::{Engine, Runtime};
+    /// let mut rt = Runtime::builder(&Engine::new())
+    ///     .module("host:math", |cx, exports| exports.set_function(cx, "hypot", f64::hypot))
+    ///     .build();
+    /// let main = rt.eval_module("main.js", "import { hypot } from 'host:math'; export default hypot(3, 4)")?;
+    /// assert_eq!(main.get::<f64>(&mut rt, "default")?, 5.0);
+    /// # Ok::<(), windlass::Error>(())
+    /// ```
+    pub fn module(
+        mut self,
+        name: &str,
+        fill: impl Fn(&mut Context, &Object) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.modules.in_rust.insert(name.into(), Box::new(fill));
+        self
+    }
+
+    /// Is told of each rejection that has no handler once the job queue is empty. If it returns an error, the call
+    /// from the host fails with that. Without this hook such rejections are ignored.
+    pub fn on_unhandled_rejection(
+        mut self,
+        hook: impl FnMut(&mut Context, Error) -> Result<()> + Send + 'static,
+    ) -> Self {
+        self.on_unhandled_rejection = Some(Box::new(hook));
+        self
+    }
+
+    /// Replaces the clock of `Date` and `performance.now`. Timers and the time limit keep to real time.
+    pub fn clock(mut self, now: impl FnMut() -> SystemTime + Send + 'static) -> Self {
+        self.clock = Some(Box::new(now));
+        self
+    }
+
+    /// Replaces the system's time zone by one with an IANA name, such as `Europe/Oslo` or `UTC`.
+    pub fn time_zone(mut self, name: &str) -> Result<Self> {
+        jiff::tz::TimeZone::get(name).map_err(Error::host)?;
+        self.hooks.time_zone = Some(name.into());
+        Ok(self)
     }
 
     /// Makes `eval` and the `Function` constructors throw an `EvalError`. The host can still evaluate code.
@@ -131,11 +224,19 @@ impl RuntimeBuilder {
         let mut vm = Vm::new(&windlass_builtins::LIBRARY, self.heap);
         vm.set_memory_limit(self.memory_limit);
         vm.hooks = self.hooks;
+        vm.hooks.before_collection = Some(crate::class::adopt_members);
+        vm.hooks.track_rejections = self.on_unhandled_rejection.is_some();
         if let Some(seed) = self.random_seed {
-            vm.random = windlass_vm::math::Random::new(seed);
+            vm.random = Random::new(seed);
         }
-        let state = State::new(&mut vm, self.engine, self.time_limit);
-        let shared = state.shared.clone();
+        self.modules.install(&mut vm);
+        let mut state = State::new(&mut vm, self.engine, self.time_limit);
+        state.on_unhandled_rejection = self.on_unhandled_rejection;
+        let shared = &state.shared;
+        if let Some(mut now) = self.clock {
+            let shared = shared.clone();
+            vm.hooks.clock = Some(Box::new(move || shared.guard(&mut now).map_or(0.0, milliseconds_since_1970)));
+        }
         let guarded = |log: Log| -> Log {
             let shared = shared.clone();
             Arc::new(move |line| _ = shared.guard(|| log(line)))
@@ -155,6 +256,11 @@ impl RuntimeBuilder {
         self.globals.install(&mut runtime);
         runtime
     }
+}
+
+fn milliseconds_since_1970(time: SystemTime) -> f64 {
+    let milliseconds = |span: Duration| span.as_micros() as f64 / 1e3;
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or_else(|before| -milliseconds(before.duration()), milliseconds)
 }
 
 #[cfg(feature = "jit")]

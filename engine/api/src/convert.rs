@@ -5,7 +5,7 @@
 
 use crate::entry::fail;
 use crate::state::State;
-use crate::vm::{self, Completion, Key, List, Throw, Vm};
+use crate::vm::{self, CellType, Completion, Intrinsic, List, Native, NativeFunction, Throw, Vm, key};
 use crate::{Context, Error, Result, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Display;
@@ -34,7 +34,8 @@ pub trait IntoJs: Sized {
 /// A type that can be made from a JavaScript value: those of [`IntoJs`], owned.
 ///
 /// Nothing is coerced, and an integer must be whole and in range. `()` accepts anything, and `Option` accepts `null`
-/// and `undefined`. What one conversion copies may not exceed the memory limit.
+/// and `undefined`. Sequences also accept a typed array or a `Set`, and maps a `Map`. What one conversion copies may
+/// not exceed the memory limit.
 pub trait FromJs: Sized {
     /// Reads the value.
     fn from_js(cx: &mut Context, value: Value) -> Result<Self>;
@@ -117,9 +118,8 @@ pub(crate) fn mention(vm: &mut Vm, value: vm::Value) -> String {
 /// Adds to a failed conversion where it was.
 #[cold]
 pub(crate) fn locate(vm: &mut Vm, throw: Throw, place: impl Display) -> Throw {
-    if let Some(Error::Conversion(message)) = &mut State::of(vm).failure {
-        *message = format!("{place}: {message}").into();
-    }
+    let failure = &mut State::of(vm).failure;
+    *failure = failure.take().map(|error| error.within(place));
     throw
 }
 
@@ -162,13 +162,67 @@ fn object_of(vm: &mut Vm, entries: impl IntoIterator<Item = (impl IntoJs, impl I
     Ok(object.into())
 }
 
-/// An array or a typed array, and its length.
+/// An array, a typed array or the items of a `Set`, with the length.
 pub(crate) fn as_sequence(vm: &mut Vm, value: vm::Value) -> vm::Result<Option<(vm::Object, u64)>> {
-    let Some(object) = value.as_object() else { return Ok(None) };
+    let Some(mut object) = value.as_object() else { return Ok(None) };
     if let Some(view) = value.cast::<vm::typed_array::TypedArray>() {
         return Ok(Some((object, view.length() as u64)));
+    } else if object.class(vm).name == "Set" {
+        let (pairs, items) = (pairs_of(vm, object)?.expect("it is a set"), vm::Array::empty(vm));
+        pairs.values().iter().step_by(2).try_for_each(|&item| items.push(vm, item))?;
+        object = items.object();
+    } else if !windlass_builtins::array::is_array(vm, value)? {
+        return Ok(None);
     }
-    object.as_array().map(|_| Ok((object, object.length_of_array_like(vm)?))).transpose()
+    Ok(Some((object, object.length_of_array_like(vm)?)))
+}
+
+/// Each key of a `Map` or a `Set`, followed by its value.
+pub(crate) fn pairs_of(vm: &mut Vm, object: vm::Object) -> vm::Result<Option<vm::Array>> {
+    static APPEND: Native = Native::new("", 2, |vm, _, args| {
+        let pairs = vm::Array::assume(args.captured(0));
+        [args.get(1), args.get(0)].into_iter().try_for_each(|item| pairs.push(vm, item)).map(|()| vm::Value::UNDEFINED)
+    });
+    let prototype = match object.class(vm).name {
+        "Map" => Intrinsic::MapPrototype,
+        "Set" => Intrinsic::SetPrototype,
+        _ => return Ok(None),
+    };
+    let pairs = vm::Array::empty(vm);
+    let append = NativeFunction::create(vm, &APPEND, &[pairs.into()]);
+    vm.call_standard(prototype, key!("forEach"), object.into(), &[append.into()]).map(|_| Some(pairs))
+}
+
+/// The entries of a `Map`, or the own enumerable properties of another object.
+#[derive(Clone, Copy)]
+pub(crate) struct Entries {
+    pub object: vm::Object,
+    /// A map's keys are each followed by their value.
+    pub keys: vm::Slots,
+    pub count: usize,
+    pub is_map: bool,
+}
+
+impl Entries {
+    pub fn of(vm: &mut Vm, object: vm::Object) -> vm::Result<Entries> {
+        if let Some(pairs) = pairs_of(vm, object)? {
+            let count = pairs.len() / 2;
+            return Ok(Entries { object, count, keys: vm::Slots::new(vm, pairs.values(), 2 * count)?, is_map: true });
+        }
+        let names = object.enumerable_keys(vm)?;
+        Ok(Entries { object, count: names.len(), keys: names.into_slots(), is_map: false })
+    }
+
+    pub fn key(self, index: usize) -> vm::Value {
+        self.keys.get(index << u8::from(self.is_map))
+    }
+
+    pub fn value(self, vm: &mut Vm, index: usize) -> Completion {
+        if self.is_map {
+            return Ok(self.keys.get(2 * index + 1));
+        }
+        self.key(index).to_key(vm).and_then(|key| self.object.get(vm, key))
+    }
 }
 
 fn element<T: FromJs>(vm: &mut Vm, array: vm::Object, index: u64) -> vm::Result<T> {
@@ -191,15 +245,17 @@ fn exactly(vm: &mut Vm, value: vm::Value, count: usize) -> vm::Result<vm::Object
 
 fn entries<K: FromJs, V: FromJs, C: FromIterator<(K, V)>>(vm: &mut Vm, value: vm::Value) -> vm::Result<C> {
     let object = value.as_object().ok_or_else(|| expected(vm, "an object", value))?;
-    let names = object.enumerable_keys(vm)?;
-    let mut entry = |name: vm::Value| {
+    let entries = Entries::of(vm, object)?;
+    let entry = |index| {
         count_copy(vm, size_of::<(K, V)>())?;
-        let key: Key = name.to_key(vm)?;
-        let value = object.get(vm, key)?;
-        let value = V::from_raw(vm, value).map_err(|throw| locate(vm, throw, format_args!("property {key}")))?;
-        Ok((key_from_raw(vm, name)?, value))
+        let (key, value) = (entries.key(index), entries.value(vm, index)?);
+        let value = V::from_raw(vm, value).map_err(|throw| {
+            let key = vm.describe(key);
+            locate(vm, throw, format_args!("property {key}"))
+        })?;
+        Ok((if entries.is_map { K::from_raw(vm, key)? } else { key_from_raw(vm, key)? }, value))
     };
-    names.iter().map(|&name| entry(name)).collect()
+    (0..entries.count).map(entry).collect()
 }
 
 /// A property's name is always a string, also where a map had numbers as keys.

@@ -1,7 +1,7 @@
 //! What runtimes share: the compiler's limits, and the code that it makes.
 
 use crate::vm::{gc::platform, limits::stack_limit_below};
-use crate::{Error, Exception, Result};
+use crate::{Error, Exception, Module, Result};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use windlass_bytecode::{CompileError, CompileErrorKind, Function, Limits, Source};
@@ -73,6 +73,16 @@ impl Engine {
     /// Every script of the host's is compiled here, under the engine's limits or a runtime's.
     pub(crate) fn script(&self, name: &str, source: &str, limits: &Limits) -> Result<Script, CompileError> {
         windlass_bytecode::compile_script(&Source::new(name, source), limits).map(Script)
+    }
+
+    /// Compiles a module, without what it imports. `name` is what its imports resolve against.
+    pub fn compile_module(&self, name: &str, source: &str) -> Result<Module> {
+        self.within_limits(|limits| self.module(name, source, limits))
+    }
+
+    /// As [`Engine::script`], for every module.
+    pub(crate) fn module(&self, name: &str, source: &str, limits: &Limits) -> Result<Module, CompileError> {
+        windlass_bytecode::compile_module(&Source::new(name, source), limits).map(Module)
     }
 
     pub(crate) fn within_limits<T>(&self, compile: impl FnOnce(&Limits) -> Result<T, CompileError>) -> Result<T> {

@@ -3,7 +3,8 @@
 
 use crate::state::{Shared, State};
 use crate::vm::limits::Termination;
-use crate::vm::{self, Throw, Vm};
+use crate::vm::promise::Promise;
+use crate::vm::{self, CellType, Throw, Vm};
 use crate::watchdog::{self, NEVER};
 use crate::{Context, Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -16,6 +17,8 @@ impl Context {
         self.vm.enter(|vm| {
             let mut call = Call::begin(vm, is_outermost);
             let result = call.vm.check_stack().and_then(|()| work(call.vm)).map_err(|throw| catch(call.vm, throw));
+            let has_jobs = call.vm.has_jobs() || call.vm.has_rejections();
+            let result = if is_outermost && has_jobs { after_jobs(call.vm, result) } else { result };
             call.disarm();
             match call.vm.check_termination() {
                 Ok(()) => result,
@@ -69,13 +72,49 @@ fn arm(vm: &mut Vm) -> bool {
     deadline != NEVER
 }
 
+/// The call's own error comes before any of its jobs'.
+#[inline(never)]
+fn after_jobs<T>(vm: &mut Vm, result: Result<T>) -> Result<T> {
+    let finished = run_jobs(vm).map_err(|throw| catch(vm, throw));
+    result.and_then(|value| finished.map(|()| value))
+}
+
+fn run_jobs(vm: &mut Vm) -> vm::Result<()> {
+    loop {
+        vm.check_termination()?;
+        vm.run_jobs()?;
+        if !vm.has_rejections() {
+            return Ok(());
+        }
+        for &promise in vm.take_unhandled_rejections()?.iter() {
+            if let Some(Err(reason)) = Promise::assume(promise).outcome() {
+                report_rejection(vm, reason)?;
+            }
+        }
+    }
+}
+
+fn report_rejection(vm: &mut Vm, reason: vm::Value) -> vm::Result<()> {
+    let mut hook = State::of(vm).on_unhandled_rejection.take().expect("rejections are tracked for a hook");
+    let error = Error::from_thrown(vm, reason);
+    let verdict = call_host(vm, |vm| Ok(hook(Context::of(vm), error)));
+    State::of(vm).on_unhandled_rejection = Some(hook);
+    verdict?.map_err(|error| fail(vm, error))
+}
+
 #[cold]
 fn report_termination(vm: &mut Vm, is_outermost: bool) -> Error {
     let error = termination_error(vm);
     if is_outermost {
-        let state = State::of(vm);
-        (state.stop_reason, state.failure) = (None, None);
-        vm.termination().into_iter().for_each(|reason| vm.signals.withdraw(reason));
+        vm.clear_jobs();
+        vm.abandon_modules();
+        vm.exception = vm::Value::UNDEFINED;
+        let (reason, state) = (vm.termination(), State::of(vm));
+        (state.stop_reason, state.failure, state.events) = (None, None, None);
+        reason.into_iter().for_each(|reason| vm.signals.withdraw(reason));
+        if reason == Some(Termination::MemoryLimit) {
+            vm.recover_memory();
+        }
     }
     State::of(vm).shared.take_panic().map_or(error, |panic| resume_unwind(panic))
 }

@@ -27,6 +27,8 @@ pub enum Error {
     Conversion(Box<str>),
     /// A handle was used with a runtime other than its own.
     WrongRuntime,
+    /// The host waited for a promise or a module that nothing is left to settle.
+    Unsettled(Box<str>),
     /// An error of the host's own. In a script this is an `Error` with its message, and if that is not caught, this is
     /// the [source](std::error::Error::source) of the exception.
     Host(Arc<HostError>),
@@ -66,6 +68,16 @@ impl Error {
         }
     }
 
+    /// Adds to a failed conversion where it was.
+    pub(crate) fn within(self, place: impl Display) -> Error {
+        /// A deep value should not make a long message, or take quadratic time.
+        const MAX_LENGTH: usize = 400;
+        match self {
+            Error::Conversion(text) if text.len() < MAX_LENGTH => Error::Conversion(format!("{place}: {text}").into()),
+            error => error,
+        }
+    }
+
     pub(crate) fn from_thrown(vm: &mut Vm, thrown: vm::Value) -> Error {
         Exception::of(vm, thrown).into()
     }
@@ -85,15 +97,7 @@ impl Error {
             Error::Conversion(_) | Error::WrongRuntime => ("TypeError", self.to_string()),
             _ => ("Error", self.to_string()),
         };
-        let prototype = match name {
-            "EvalError" => Intrinsic::EvalErrorPrototype,
-            "RangeError" => Intrinsic::RangeErrorPrototype,
-            "ReferenceError" => Intrinsic::ReferenceErrorPrototype,
-            "SyntaxError" => Intrinsic::SyntaxErrorPrototype,
-            "TypeError" => Intrinsic::TypeErrorPrototype,
-            "URIError" => Intrinsic::UriErrorPrototype,
-            _ => Intrinsic::ErrorPrototype,
-        };
+        let prototype = prototype_named(name);
         let (is_custom, prototype) =
             (prototype == Intrinsic::ErrorPrototype && name != "Error", vm.intrinsic(prototype));
         let message = vm::JsString::new(vm, &message)?;
@@ -105,6 +109,19 @@ impl Error {
         let origin = External::new(vm, Owned::new(self.clone()));
         error.put(vm, key!("#cause"), origin, Attributes::empty())?;
         Ok(error.into())
+    }
+}
+
+/// The prototype of the standard error of this name, or else that of `Error`.
+pub(crate) fn prototype_named(name: &str) -> Intrinsic {
+    match name {
+        "EvalError" => Intrinsic::EvalErrorPrototype,
+        "RangeError" => Intrinsic::RangeErrorPrototype,
+        "ReferenceError" => Intrinsic::ReferenceErrorPrototype,
+        "SyntaxError" => Intrinsic::SyntaxErrorPrototype,
+        "TypeError" => Intrinsic::TypeErrorPrototype,
+        "URIError" => Intrinsic::UriErrorPrototype,
+        _ => Intrinsic::ErrorPrototype,
     }
 }
 
@@ -128,7 +145,7 @@ impl Display for Error {
             Error::TimeLimit => f.write_str("the time limit was exceeded"),
             Error::MemoryLimit => f.write_str("the memory limit was exceeded"),
             Error::Interrupted => f.write_str("the script was interrupted"),
-            Error::Conversion(message) => f.write_str(message),
+            Error::Conversion(message) | Error::Unsettled(message) => f.write_str(message),
             Error::WrongRuntime => f.write_str("the value belongs to another runtime"),
             Error::Host(error) => error.fmt(f),
         }

@@ -46,7 +46,7 @@ impl Exception {
         &self.message
     }
 
-    /// Where the syntax error is, or where the error was made.
+    /// Where the syntax error is, where the error was made, or where any other value was thrown.
     pub fn position(&self) -> Option<&Position> {
         self.position.as_ref()
     }
@@ -76,7 +76,9 @@ impl Exception {
     }
 
     pub(crate) fn of(vm: &mut Vm, thrown: vm::Value) -> Exception {
-        Exception::with_causes(vm, thrown, MAX_CAUSES)
+        let place = vm.take_place_of_throw(thrown).map(Frame::new);
+        let exception = Exception::with_causes(vm, thrown, MAX_CAUSES);
+        Exception { position: exception.position.or(place.map(|frame| frame.position)), ..exception }
     }
 
     fn with_causes(vm: &mut Vm, thrown: vm::Value, causes: usize) -> Exception {

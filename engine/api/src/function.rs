@@ -1,9 +1,10 @@
 //! Calls from Rust to a function.
 
 use crate::convert::{list_of, take};
+use crate::event_loop::LongCall;
 use crate::handle::handle_type;
 use crate::vm::{self, Completion, Vm};
-use crate::{Context, FromJs, HostFunction, IntoJs, Rest, Result, Value};
+use crate::{Context, FromJs, HostFunction, IntoJs, Rest, Result, Runtime, Value};
 
 handle_type! {
     /// Anything that can be called.
@@ -32,11 +33,18 @@ impl Function {
     /// Calls it with a value as `this`.
     #[inline]
     pub fn call_on<T: FromJs>(&self, cx: &mut Context, this: impl IntoJs, arguments: impl IntoArgs) -> Result<T> {
-        cx.enter(|vm| {
-            let (function, this) = (self.raw(vm)?, this.into_raw(vm)?);
-            let result = arguments.pass(vm, |vm, arguments| function.call(vm, this, arguments))?;
-            take(vm, result)
-        })
+        cx.enter(|vm| self.invoke(vm, this, arguments).and_then(|result| take(vm, result)))
+    }
+
+    /// Like [`Function::call`], and waits for the result if it is a promise.
+    pub async fn call_async<T: FromJs>(&self, runtime: &mut Runtime, arguments: impl IntoArgs) -> Result<T> {
+        LongCall::new(runtime).complete(|vm| self.invoke(vm, (), arguments)).await
+    }
+
+    #[inline]
+    fn invoke(&self, vm: &mut Vm, this: impl IntoJs, arguments: impl IntoArgs) -> Completion {
+        let (function, this) = (self.raw(vm)?, this.into_raw(vm)?);
+        arguments.pass(vm, |vm, arguments| function.call(vm, this, arguments))
     }
 
     /// `new function(...arguments)`

@@ -4,9 +4,9 @@
 use crate::Error;
 use crate::entry::fail;
 use crate::state::State;
-use crate::vm::{self, CellType, Vm};
+use crate::vm::{self, Cell, Vm};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 #[derive(Clone)]
 pub(crate) struct Handle(Arc<Slot>);
@@ -15,12 +15,14 @@ struct Slot {
     runtime: u64,
     /// Only the thread that is using the runtime touches it.
     bits: AtomicU64,
+    /// How many instances have adopted the value. While any has, the slot is weak and its cell is pinned.
+    owners: AtomicUsize,
 }
 
 impl Handle {
-    pub fn new(vm: &mut Vm, cell: impl CellType) -> Handle {
+    pub fn new(vm: &mut Vm, value: impl Into<vm::Value>) -> Handle {
         let state = State::of(vm);
-        let slot = Arc::new(Slot { runtime: state.id, bits: cell.into().bits().into() });
+        let slot = Arc::new(Slot { runtime: state.id, bits: value.into().bits().into(), owners: 0.into() });
         state.handles.add(slot.clone());
         Handle(slot)
     }
@@ -35,6 +37,18 @@ impl Handle {
     pub fn get(&self, vm: &mut Vm) -> vm::Result<vm::Value> {
         self.peek(vm).ok_or_else(|| fail(vm, Error::WrongRuntime))
     }
+
+    /// Leaves it to the caller to keep the value alive, and gives it. If it dies, it becomes the hole.
+    pub fn weaken(&self, vm: &mut Vm) -> vm::Value {
+        self.0.owners.fetch_add(1, Relaxed);
+        self.0.value().as_cell().into_iter().for_each(|cell| vm.heap.pin(cell.0));
+        self.0.value()
+    }
+
+    /// Undoes one [`Handle::weaken`].
+    pub fn strengthen(&self) {
+        self.0.owners.fetch_sub(1, Relaxed);
+    }
 }
 
 impl Slot {
@@ -45,9 +59,9 @@ impl Slot {
     }
 
     /// Visits the value, unless no handle is left.
-    fn trace(self: &Arc<Slot>, visit: &mut dyn FnMut(&mut u64)) -> bool {
+    fn trace(self: &Arc<Slot>, full: bool, visit: &mut dyn FnMut(&mut u64)) -> bool {
         let is_held = Arc::strong_count(self) > 1;
-        if is_held {
+        if is_held && !(full && self.owners.load(Relaxed) > 0) {
             let mut bits = self.bits.load(Relaxed);
             visit(&mut bits);
             self.bits.store(bits, Relaxed);
@@ -69,13 +83,19 @@ impl Handles {
     }
 
     pub fn trace(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64)) {
-        self.young.retain(|slot| slot.trace(visit));
+        self.young.retain(|slot| slot.trace(full, visit));
         if full {
-            self.old.retain(|slot| slot.trace(visit));
+            self.old.retain(|slot| slot.trace(full, visit));
         } else {
-            let is_old = |slot: &mut Arc<Slot>| slot.value().as_cell().is_some_and(|cell| cell.0.is_old());
+            let is_old = |slot: &mut Arc<Slot>| slot.value().as_cell().is_none_or(|cell| cell.0.is_old());
             self.young.extract_if(.., is_old).for_each(|slot| add_slot(&mut self.old, slot));
         }
+    }
+
+    pub fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool) {
+        let weak = self.young.iter().chain(&self.old).filter(|slot| slot.owners.load(Relaxed) > 0);
+        let dead = weak.filter(|slot| slot.value().as_cell().is_some_and(|cell| !is_live(cell)));
+        dead.for_each(|slot| slot.bits.store(vm::Value::HOLE.bits(), Relaxed));
     }
 }
 

@@ -16,6 +16,8 @@ use std::cell::UnsafeCell;
 /// - If its first parameter is `&mut` [`Context`], it can call back into scripts. Those can call it again, so it is
 ///   then `Fn` rather than `FnMut`.
 /// - It returns an [`IntoJs`] type. An `Err` is thrown in the script, and stays the source of the host's error.
+/// - If it returns a future of such a type, the script gets a promise. The future runs while the host
+///   [waits](crate::Promise::wait) on the runtime.
 /// - A panic ends the script, and goes on where the host called it.
 ///
 /// ```
@@ -109,12 +111,34 @@ impl<T: FromJs> Parameter for This<T> {
     }
 }
 
+/// What a [`HostFunction`] can return: an [`IntoJs`] type, or a future of one.
+pub trait Outcome<When> {
+    #[doc(hidden)]
+    fn deliver(self, vm: &mut Vm) -> Completion;
+}
+
+pub struct Now;
+pub struct Later;
+
+impl<T: IntoJs> Outcome<Now> for T {
+    #[inline(always)]
+    fn deliver(self, vm: &mut Vm) -> Completion {
+        self.into_raw(vm)
+    }
+}
+
+impl<F: Future<Output: IntoJs + Send + 'static> + Send + 'static> Outcome<Later> for F {
+    fn deliver(self, vm: &mut Vm) -> Completion {
+        crate::promise::of_future(vm, self).map(Into::into)
+    }
+}
+
 macro_rules! host_functions {
     ($($type:ident $value:ident)*) => {
-        impl<Closure, Output, $($type),*> HostFunction<fn(($($type,)*)) -> Output> for Closure
+        impl<Closure, Output, When, $($type),*> HostFunction<fn(($($type,)*), When) -> Output> for Closure
         where
             Closure: FnMut($($type),*) -> Output + Send + 'static,
-            Output: IntoJs,
+            Output: Outcome<When>,
             $($type: Parameter,)*
         {
             const LENGTH: u8 = 0 $(+ $type::COUNT)*;
@@ -124,14 +148,14 @@ macro_rules! host_functions {
                 $(let $value = $type::take(_call, vm)?;)*
                 // SAFETY: the closure has no way to reach its runtime, so nothing can call it while it runs.
                 let output = unsafe { (*closure.get())($($value),*) };
-                output.into_raw(vm)
+                output.deliver(vm)
             }
         }
 
-        impl<Closure, Output, $($type),*> HostFunction<fn(&mut Context, ($($type,)*)) -> Output> for Closure
+        impl<Closure, Output, When, $($type),*> HostFunction<fn(&mut Context, ($($type,)*), When) -> Output> for Closure
         where
             Closure: Fn(&mut Context, $($type),*) -> Output + Send + 'static,
-            Output: IntoJs,
+            Output: Outcome<When>,
             $($type: Parameter,)*
         {
             const LENGTH: u8 = 0 $(+ $type::COUNT)*;
@@ -141,7 +165,7 @@ macro_rules! host_functions {
                 $(let $value = $type::take(_call, vm)?;)*
                 // SAFETY: a closure of this kind is never borrowed mutably.
                 let closure = unsafe { &*closure.get() };
-                closure(Context::of(vm), $($value),*).into_raw(vm)
+                closure(Context::of(vm), $($value),*).deliver(vm)
             }
         }
     };

@@ -1,17 +1,21 @@
 //! What this crate keeps for each runtime, beside the virtual machine.
 
-use crate::handle::Handles;
+use crate::class::Changed;
+use crate::event_loop::Events;
+use crate::handle::{Handle, Handles};
 use crate::vm::limits::{Remote, Termination};
 use crate::vm::{Cell, Vm, host::Host};
 use crate::watchdog::{self, Alarm, NEVER, Time};
-use crate::{Engine, Error};
+use crate::{Context, Engine, Error, Result};
 use futures_util::task::AtomicWaker;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
+
+pub(crate) type RejectionHook = Box<dyn FnMut(&mut Context, Error) -> Result<()> + Send>;
 
 pub(crate) struct State {
     /// Unique in the process, so that a handle is never taken for another runtime's.
@@ -29,6 +33,11 @@ pub(crate) struct State {
     /// The bytes that the conversion in progress has copied out of the heap.
     pub copied: usize,
     pub data: Vec<Box<dyn Any + Send>>,
+    /// The constructor of each class that has been used.
+    pub classes: Vec<(TypeId, Handle)>,
+    pub changed: Vec<Changed>,
+    pub events: Option<Box<Events>>,
+    pub on_unhandled_rejection: Option<RejectionHook>,
 }
 
 impl State {
@@ -48,6 +57,10 @@ impl State {
             stop_reason: None,
             copied: 0,
             data: Vec::new(),
+            classes: Vec::new(),
+            changed: Vec::new(),
+            events: None,
+            on_unhandled_rejection: None,
         }
     }
 
@@ -78,7 +91,9 @@ impl Host for State {
         self.handles.trace(full, visit);
     }
 
-    fn sweep_weak(&mut self, _is_live: &dyn Fn(Cell) -> bool) {}
+    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool) {
+        self.handles.sweep_weak(is_live);
+    }
 }
 
 impl Drop for State {

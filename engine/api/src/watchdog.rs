@@ -89,6 +89,12 @@ impl Shared {
         self.look_by(deadline);
     }
 
+    /// Has the waiting task woken at `time`.
+    pub fn wake_at(self: &Arc<Shared>, time: Time) {
+        self.alarm.wake_at.store(time, SeqCst);
+        self.look_by(time);
+    }
+
     #[inline]
     fn look_by(self: &Arc<Shared>, time: Time) {
         // The thread clears `next_look` before it reads the times, so it sees the new one or this sees no look.

@@ -3,7 +3,7 @@
 use clap::{Parser, ValueEnum};
 use std::path::Path;
 use std::time::{Duration, Instant};
-use windlass::{Engine, Jit, Runtime};
+use windlass::{Engine, FolderLoader, Jit, Runtime};
 
 /// Runs JavaScript.
 #[derive(Parser)]
@@ -18,6 +18,15 @@ pub struct Options {
     /// Print the value of EXPR
     #[arg(short, long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "eval")]
     pub print: Option<String>,
+    /// Run the code as a classic script
+    #[arg(long)]
+    script: bool,
+    /// Run the code as a module, as .mjs files and those with import or export declarations are
+    #[arg(long, conflicts_with_all = ["script", "print"])]
+    module: bool,
+    /// What a rejection with no handler does
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    unhandled_rejections: Rejections,
     /// End the run after this long, such as 200ms or 5s, with status 3
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -52,6 +61,23 @@ pub struct Options {
     /// Leave the inline caches empty
     #[arg(long, help_heading = "Testing the engine")]
     no_caches: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Script,
+    Module,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Rejections {
+    /// Ends the run as an uncaught error does
+    #[default]
+    Throw,
+    /// Is reported
+    Warn,
+    /// Nothing
+    None,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -91,6 +117,11 @@ fn size(text: &str) -> Result<usize, &'static str> {
     bytes.map(|bytes| bytes as usize).ok_or("expected a number of bytes, or a number and K, M or G")
 }
 
+/// Imports resolve against the real path of their file.
+fn absolute(path: &Path) -> String {
+    path.canonicalize().as_deref().unwrap_or(path).to_string_lossy().into_owned()
+}
+
 impl Options {
     fn inline_code(&self) -> Option<&String> {
         self.eval.as_ref().or(self.print.as_ref())
@@ -99,13 +130,21 @@ impl Options {
     /// The name and the text of the code to run.
     pub fn source(&self) -> Result<(String, String), String> {
         match (self.inline_code(), self.command.first()) {
-            (Some(code), _) => Ok(("[eval]".into(), code.clone())),
+            (Some(code), _) => Ok((absolute(Path::new(".")) + "/[eval]", code.clone())),
             (None, Some(file)) => match std::fs::read_to_string(Path::new(file)) {
-                Ok(text) => Ok((file.clone(), text)),
+                Ok(text) => Ok((absolute(Path::new(file)), text)),
                 Err(error) => Err(format!("cannot read {file}: {error}")),
             },
             (None, None) => Err("name a file to run, or use -e or -p".into()),
         }
+    }
+
+    /// How to read the code, unless that depends on what it contains.
+    pub fn goal(&self, name: &str) -> Option<Goal> {
+        if self.script || self.print.is_some() {
+            return Some(Goal::Script);
+        }
+        (self.module || name.ends_with(".mjs")).then_some(Goal::Module)
     }
 
     /// What follows the file.
@@ -115,7 +154,17 @@ impl Options {
 
     pub fn runtime(&self, engine: &Engine) -> Runtime {
         let log = |line: &str| eprintln!("{line}");
-        let mut builder = Runtime::builder(engine).console(std::io::stdout()).performance().jit(match self.jit {
+        let files = FolderLoader::new("/").expect("the root folder exists");
+        let mut builder = Runtime::builder(engine).console(std::io::stdout()).web_globals().module_loader(files);
+        builder = match self.unhandled_rejections {
+            Rejections::Throw => builder.on_unhandled_rejection(|cx, error| Err(cx.terminate(error))),
+            Rejections::Warn => builder.on_unhandled_rejection(|_, error| {
+                eprintln!("Unhandled rejection: {error:#}");
+                Ok(())
+            }),
+            Rejections::None => builder,
+        };
+        builder = builder.jit(match self.jit {
             JitMode::Auto => Jit::Auto,
             JitMode::Off => Jit::Off,
             JitMode::Eager => Jit::Eager,

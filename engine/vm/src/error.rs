@@ -1,6 +1,8 @@
 //! Throwing and catching, and the errors that the engine itself raises.
 
-use crate::{Accessor, Attributes, Class, Intrinsic, JsString, Key, Object, Result, Throw, Value, Vm, key};
+use crate::{
+    Accessor, Attributes, Class, FunctionInfo, Intrinsic, JsString, Key, Object, Result, Throw, Value, Vm, key,
+};
 use std::fmt::Display;
 
 pub static ERROR: Class = Class::new("Error", 0).with_fields(4);
@@ -12,6 +14,22 @@ impl Vm {
         // A constructor that failed before it started has left this behind.
         self.new_target = Value::UNDEFINED;
         Throw
+    }
+
+    /// The `throw` statement. It notes its place for a value that is no error, and so does not know one.
+    pub fn throw_here(&mut self, exception: Value) -> Throw {
+        if exception.as_instance(self, &ERROR).is_none()
+            && let Some((info, offset)) = self.running_function()
+        {
+            self.roots.last_throw = [info.into(), offset.into(), exception].map(Some);
+        }
+        self.throw(exception)
+    }
+
+    /// Where [`Vm::throw_here`] last threw, if that was this value.
+    pub fn take_place_of_throw(&mut self, exception: Value) -> Option<(FunctionInfo, u32)> {
+        let [info, offset, thrown] = std::mem::take(&mut self.roots.last_throw);
+        info?.cast().zip(offset?.as_int32().map(|offset| offset as u32)).filter(|_| thrown == Some(exception))
     }
 
     /// Takes the pending exception. Fails if the script is being ended, which nothing may catch.

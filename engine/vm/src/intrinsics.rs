@@ -9,7 +9,8 @@ use crate::object::PLAIN;
 use crate::shape::ShapeFlags;
 use crate::watch::Record;
 use crate::{
-    Accessor, Array, Attributes, CellType, Class, Name, Native, NativeFunction, Object, Shape, Value, Vm, key,
+    Accessor, Array, Attributes, CellType, Class, Completion, Key, Name, Native, NativeFunction, Object, Shape, Value,
+    Vm, key,
 };
 
 macro_rules! intrinsics {
@@ -216,6 +217,15 @@ impl Vm {
         self.intrinsic(Intrinsic::Global)
     }
 
+    /// Calls a method or a getter of the library's table, whatever a script has put in its place.
+    pub fn call_standard(&mut self, owner: Intrinsic, key: Key, this: Value, arguments: &[Value]) -> Completion {
+        let member = (self.library.spec)(owner).members.iter().find(|member| member.name.key() == key);
+        let Some(Definition::Method(native) | Definition::Accessor(native, _)) = member.map(|it| &it.definition) else {
+            panic!("{owner:?} has no function {key}")
+        };
+        NativeFunction::create(self, native, &[]).call(self, this, arguments)
+    }
+
     #[cold]
     fn make_intrinsic(&mut self, intrinsic: Intrinsic) -> Object {
         let spec = (self.library.spec)(intrinsic);
@@ -236,7 +246,7 @@ impl Vm {
         };
         let function = Value::from(object).cast::<NativeFunction>();
         let table = object.move_to_table(self, spec.members.len() + if function.is_some() { 2 } else { 0 }, shape);
-        let append = |vm: &mut Vm, key: crate::Key, value, attributes: Attributes| {
+        let append = |vm: &mut Vm, key: Key, value, attributes: Attributes| {
             table.append(vm, vm.hash_word(key.word().bits()), key.word(), value, attributes.bits());
         };
         if let Some((length, name)) = function.map(|function| function.length_and_name(self)) {

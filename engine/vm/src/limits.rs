@@ -8,7 +8,7 @@ use crate::{Result, Throw, Vm};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
-use windlass_bytecode::{CompileError, Limits};
+use windlass_bytecode::{CompileError, CompileErrorKind, Limits};
 use windlass_gc::{Collection, platform};
 
 /// The native stack that is kept free for work that does not check it: raising an error, a collection, a library call.
@@ -174,19 +174,52 @@ impl Vm {
             return Err(self.out_of_memory());
         }
         self.collect(Collection::Full);
-        let limit = self.memory_limit;
-        if self.heap.footprint().saturating_add(bytes) > limit {
+        if self.heap.footprint().saturating_add(bytes) > self.memory_limit {
             self.forget_caches();
             self.collect(Collection::Shrink);
         }
-        // The margin keeps a script that lives close to its limit from doing nothing but collect, and lets the host
-        // run code that releases data.
-        self.memory_alarm = limit.max(self.heap.footprint().saturating_add(bytes).saturating_add(limit / 8));
-        if self.heap.live_bytes().saturating_add(bytes) > limit {
-            self.memory_alarm = limit.max(self.heap.footprint() + limit / 16).min(limit.saturating_add(limit / 2));
+        let needed = self.heap.live_bytes().saturating_add(bytes);
+        if needed <= self.memory_limit {
+            self.memory_allowed = self.memory_limit;
+        } else if needed > self.memory_allowed {
             return Err(self.out_of_memory());
         }
+        // The margin keeps a script that lives close to its limit from doing nothing but collect.
+        let margin = if needed <= self.memory_limit { self.memory_limit / 8 } else { self.memory_allowed - needed };
+        self.memory_alarm = self.memory_limit.max(self.heap.footprint().saturating_add(bytes).saturating_add(margin));
         Ok(())
+    }
+
+    /// Frees what a script that ran out of memory has left behind, once its frames are gone. If it has kept more than
+    /// the limit, the host gets a reserve in which to run code that lets go of it. A script that spends the reserve gets
+    /// another, up to a ceiling.
+    pub fn recover_memory(&mut self) {
+        const MIN_RESERVE: usize = 32 << 10;
+        self.wipe_stacks();
+        self.forget_caches();
+        self.collect(Collection::Shrink);
+        let (limit, live) = (self.memory_limit, self.heap.live_bytes());
+        let ceiling = limit.saturating_add(limit / 3).saturating_add(2 * MIN_RESERVE);
+        self.memory_allowed = (live + MIN_RESERVE.max(limit / 64)).clamp(limit, ceiling);
+        if live > ceiling {
+            self.memory_alarm = limit;
+            self.signals.wake();
+        } else {
+            self.memory_alarm = limit.max(self.heap.footprint() + (self.memory_allowed - live).min(limit / 8));
+        }
+    }
+
+    /// Stale words on either stack would be taken for roots, and one is enough to keep a whole heap.
+    #[inline(never)]
+    fn wipe_stacks(&mut self) {
+        const NATIVE_WORDS: usize = 4 << 10;
+        assert!(self.frame.existing().is_none(), "no script is running");
+        let words = (self.registers.end.addr() - self.registers.start.addr()) / size_of::<u64>();
+        // SAFETY: the stack is this call's, and holds no frame.
+        let registers = unsafe { std::slice::from_raw_parts_mut(self.registers.start.cast::<u64>(), words) };
+        // No frame has reached a long run of zeros.
+        registers.chunks_mut(1 << 10).take_while(|run| run.iter().any(|&word| word != 0)).for_each(|run| run.fill(0));
+        std::hint::black_box(&mut [0usize; NATIVE_WORDS]);
     }
 
     #[cold]
@@ -199,15 +232,27 @@ impl Vm {
     }
 
     pub fn set_memory_limit(&mut self, bytes: usize) {
-        (self.memory_limit, self.memory_alarm) = (bytes, bytes);
+        (self.memory_limit, self.memory_allowed, self.memory_alarm) = (bytes, bytes, bytes);
         self.heap.set_limit_hint(bytes);
     }
 
     /// Runs the parser or the generator within this runtime's limits, and throws its error.
-    pub fn compile<T>(&mut self, run: impl FnOnce(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
-        let room = self.memory_limit.saturating_sub(self.heap.live_bytes());
-        let proceed = |bytes: usize| bytes <= room && self.check_termination().is_ok();
-        run(&Limits { stack_limit: self.stack_limit, proceed: &proceed })
-            .map_err(|error| self.throw_compile_error(&error))
+    pub fn compile<T>(&mut self, run: impl Fn(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
+        /// What the smallest compilation takes for a moment.
+        const MIN_ROOM: usize = 64 << 10;
+        let attempt = |vm: &Vm, used: usize| {
+            let room = vm.memory_allowed.saturating_sub(used).max(MIN_ROOM);
+            run(&Limits {
+                stack_limit: vm.stack_limit,
+                proceed: &|bytes| bytes <= room && vm.check_termination().is_ok(),
+            })
+        };
+        let mut result = attempt(self, self.heap.footprint());
+        if result.as_ref().is_err_and(|error| error.kind == CompileErrorKind::Aborted) {
+            self.check_termination()?;
+            self.collect(Collection::Shrink);
+            result = attempt(self, self.heap.live_bytes());
+        }
+        result.map_err(|error| self.throw_compile_error(&error))
     }
 }

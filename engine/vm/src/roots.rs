@@ -81,6 +81,9 @@ roots! {
     /// The innermost array that is being joined, and the record of the one around it.
     joining: Option<Value> = None,
 
+    /// The function, the offset and the value of the last `throw` of a value that has no stack of its own.
+    last_throw: [Option<Value>; 3] = [None; _],
+
     /// An object with a unique shape, whose properties are the scripts' top-level `let`, `const` and classes.
     global_lexicals: Option<Value> = None,
     /// An array with the values of each module.

@@ -53,6 +53,8 @@ pub struct Vm {
     /// Where the outermost call from the host began on the native stack, or zero outside one.
     pub(crate) stack_base: usize,
     pub(crate) memory_limit: usize,
+    /// What may be alive: the limit, or a little more after a script has run into it.
+    pub(crate) memory_allowed: usize,
     /// The footprint at which the memory limit is next judged.
     pub(crate) memory_alarm: usize,
     pub(crate) remote: Option<Remote>,
@@ -93,6 +95,7 @@ impl Vm {
             stack_limit: 0,
             stack_base: 0,
             memory_limit: usize::MAX,
+            memory_allowed: usize::MAX,
             memory_alarm: usize::MAX,
             remote: None,
             searches: None,

@@ -4,7 +4,7 @@ use super::{define_function, define_namespace};
 use crate::vm::{Result, Vm};
 use crate::{Context, watchdog};
 
-pub(super) fn install(vm: &mut Vm) -> Result<()> {
+pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     let (performance, origin) = (define_namespace(vm, "performance")?, milliseconds(vm));
     define_function(vm, performance, "now", move |cx: &mut Context| milliseconds(&mut cx.vm) - origin)
 }

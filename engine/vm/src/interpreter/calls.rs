@@ -222,5 +222,5 @@ handlers! {
         })
     }
 
-    Throw(cx, _) { cx.slowly(|vm, cx, op| Err(vm.throw(cx.get(op.src)))) }
+    Throw(cx, _) { cx.slowly(|vm, cx, op| Err(vm.throw_here(cx.get(op.src)))) }
 }

@@ -107,6 +107,7 @@ impl Vm {
 
     /// Fails the modules that have not finished. For when the script has been ended and its jobs are dropped.
     pub fn abandon_modules(&mut self) {
+        super::loading::abandon_loads(self);
         for (id, _) in self.unfinished_modules() {
             id.fail(self, STOPPED);
             id.set(self, Part::Evaluation, Value::HOLE);

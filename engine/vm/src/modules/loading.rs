@@ -61,6 +61,14 @@ impl Vm {
     }
 }
 
+/// Gives up the loads in progress, so that the next import asks the loader again.
+pub(super) fn abandon_loads(vm: &mut Vm) {
+    let modules = registry(vm);
+    let requested = modules.records.iter_mut().filter(|record| record.status == Status::Requested);
+    requested.for_each(|record| record.status = Status::Absent);
+    std::mem::take(&mut modules.loads).into_iter().for_each(|load| load.root.set(vm, Part::Loading, Value::HOLE));
+}
+
 fn loader(vm: &mut Vm) -> std::result::Result<Arc<dyn Loader>, LoadError> {
     registry(vm).loader.clone().ok_or_else(|| LoadError::Missing("this runtime has no module loader".to_owned()))
 }
@@ -126,15 +134,9 @@ fn define(vm: &mut Vm, id: ModuleId, answer: Answer) -> Result<()> {
 }
 
 fn json_exports(vm: &mut Vm, text: &str) -> Result<Object> {
-    // A script may have replaced `JSON.parse`, so the original comes from the library's table.
-    let members = (vm.library.spec)(Intrinsic::Json).members;
-    let parse = members.iter().find_map(|member| match &member.definition {
-        crate::Definition::Method(native) if member.name.key() == key!("parse") => Some(native),
-        _ => None,
-    });
-    let parse = crate::NativeFunction::create(vm, parse.expect("the library has JSON.parse"), &[]);
     let text = JsString::new(vm, text)?;
-    let (value, exports) = (parse.call(vm, Value::UNDEFINED, &[text.into()])?, Object::plain(vm));
+    let value = vm.call_standard(Intrinsic::Json, key!("parse"), Value::UNDEFINED, &[text.into()])?;
+    let exports = Object::plain(vm);
     exports.create(vm, key!("default"), value).map(|()| exports)
 }
 

@@ -1,0 +1,199 @@
+use crate::{TIERS, builder, failure};
+use std::time::{Duration, Instant};
+use windlass::{CompileLimits, Context, Engine, Error, Function, Runtime, Serde};
+
+/// Each runs for ever, or for years.
+const ENDLESS: &[&str] = &[
+    "for (;;);",
+    "for (;;) try { for (;;); } catch {} finally { continue }",
+    "(function f() { try { f() } finally { f() } })()",
+    r"/^(\w+\s?)+$/.test('please send the quarterly figures to the accounting department today!')",
+    "Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1)",
+    "Array.prototype.reverse.call({ length: 2 ** 50 })",
+    "for (let n = 3n ** 300000n; ; ) String(n * n / n)",
+    "for (const text = '1+'.repeat(1e5) + 1; ; ) eval(text)",
+    "(function* () { for (;;) yield })().drop(Infinity).next()",
+    "new Promise(() => { for (;;); }).catch(() => {})",
+    "(function again() { Promise.resolve().then(again, again) })()",
+    "(async () => { for (;;) try { await 0 } catch {} })()",
+    "swallow(() => { for (;;); }); globalThis.escaped = true",
+];
+
+#[test]
+fn the_time_limit_stops_everything_and_the_runtime_goes_on() {
+    for jit in TIERS {
+        let mut rt = builder().jit(jit).build();
+        rt.set_function("swallow", |cx: &mut Context, f: Function| f.call::<()>(cx, ()).is_ok()).unwrap();
+        for source in ENDLESS {
+            rt.set_time_limit(Some(Duration::from_millis(15)));
+            assert!(matches!(rt.eval::<()>(source), Err(Error::TimeLimit)), "{source}");
+            rt.set_time_limit(None);
+            assert_eq!(rt.eval::<String>("typeof escaped").unwrap(), "undefined");
+        }
+    }
+}
+
+#[test]
+fn a_stopped_generator_is_closed() {
+    let mut rt = builder().build();
+    let stop = rt.interrupt_handle();
+    rt.set_function("stop", move || stop.interrupt()).unwrap();
+    assert!(matches!(rt.eval::<()>("var g = function* () { stop(); yield 1 }(); g.next()"), Err(Error::Interrupted)));
+    assert!(rt.eval::<bool>("g.next().done").unwrap());
+}
+
+#[test]
+fn an_interrupt_between_calls_stops_the_next_one_only() {
+    let mut rt = builder().build();
+    let handle = rt.interrupt_handle();
+    handle.interrupt();
+    assert!(matches!(rt.eval::<()>("globalThis.ran = true"), Err(Error::Interrupted)));
+    assert_eq!(rt.get::<Option<bool>>("ran").unwrap(), None);
+    drop(rt);
+    handle.interrupt();
+}
+
+#[test]
+fn a_deadline_that_comes_late_never_stops_the_next_call() {
+    let mut rt = builder().build();
+    let spin: Function = rt.eval("n => { while (n--); }").unwrap();
+    for round in 0..3000 {
+        rt.set_time_limit(Some(Duration::from_micros(20)));
+        assert!(matches!(spin.call::<()>(&mut rt, (round % 300,)), Ok(()) | Err(Error::TimeLimit)));
+        rt.set_time_limit(None);
+        spin.call::<()>(&mut rt, (10,)).unwrap();
+    }
+}
+
+#[test]
+fn a_deadline_covers_all_calls_until_it_is_lifted() {
+    let mut rt = builder().build();
+    rt.set_deadline(Some(Instant::now() + Duration::from_millis(5)));
+    assert!(matches!(rt.eval::<()>("for (;;);"), Err(Error::TimeLimit)));
+    assert!(matches!(rt.eval::<()>("1"), Err(Error::TimeLimit)));
+    rt.set_deadline(None);
+    rt.eval::<()>("1").unwrap();
+}
+
+/// Each keeps ever more alive in `kept`, or within one call.
+const GROWING: &[&str] = &[
+    "for (;;) try { kept = { kept } } catch {}",
+    "for (kept = []; ; ) kept.push(0.5)",
+    "for (kept = ''; ; ) kept += 'x'",
+    "kept = {}; for (let n = 0; ; n++) kept['key' + n] = n",
+    "kept = []; for (let n = 0; ; n++) kept.push({ ['shape' + n]: n })",
+    "kept = new Map; for (let n = 0; ; n++) kept.set(n, n)",
+    "for (kept = []; ; ) kept.push(new Uint8Array(10000))",
+    "kept = []; for (let n = 0; ; n++) kept.push(Function('return ' + n))",
+    "kept = []; for (let n = 0; ; n++) kept.push(RegExp('a' + n))",
+    "for (kept = []; ; ) kept.push(1n << 9000n)",
+    "for (;;) Promise.resolve().then(() => {})",
+    "for (;;) setTimeout(() => {}, 1e6)",
+    "for (;;) never()",
+    "Array.from({ length: 3e8 }, () => 0.5)",
+    "'x'.repeat(5e8).split('')",
+    "JSON.stringify(Array(1e5).fill('x'.repeat(1e4)))",
+    "new Uint8Array(1e9)",
+];
+
+#[test]
+fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
+    for (limit, jit) in [256 << 10, 700 << 10, 4 << 20].into_iter().zip(TIERS.into_iter().rev()) {
+        let mut rt = builder().jit(jit).timers().memory_limit(limit).build();
+        rt.set_function("never", std::future::pending::<()>).unwrap();
+        rt.eval::<()>("var kept").unwrap();
+        for source in GROWING {
+            let result = rt.eval::<()>(source);
+            assert!(matches!(result, Err(Error::MemoryLimit)), "{limit}: {source}: {result:?}");
+            assert!(rt.heap_stats().footprint <= limit * 3 / 2, "{limit}: {source}: {:?}", rt.heap_stats());
+            let result = rt.eval::<()>("kept = null; Array(1000).fill('a').join()");
+            assert!(result.is_ok(), "{limit}: {source}: {result:?}");
+        }
+    }
+}
+
+#[test]
+fn garbage_alone_never_trips_it() {
+    let source = "var ring = Array(100);
+        for (let n = 0; n < 20000; n++) {
+            ring[n % 100] = { ['key' + n]: [n, 'text' + n] };
+            if (n % 50 == 0) new Uint8Array(50000), eval('(' + n + ')'), RegExp('a' + n).test('a');
+        }";
+    for jit in TIERS {
+        builder().jit(jit).memory_limit(256 << 10).build().eval::<()>(source).unwrap();
+    }
+}
+
+#[test]
+fn calling_again_and_again_gains_a_script_nothing() {
+    let (limit, source) = (1 << 20, "for (;;) kept = { kept }");
+    let mut rt = builder().memory_limit(limit).build();
+    rt.eval::<()>("var kept").unwrap();
+    for _ in 0..30 {
+        assert!(matches!(rt.eval::<()>(source), Err(Error::MemoryLimit)));
+    }
+    assert!(rt.heap_stats().footprint <= limit * 3 / 2, "{:?}", rt.heap_stats());
+    rt.set("kept", ()).unwrap();
+    rt.eval::<()>("Array(10000).fill(0)").unwrap();
+}
+
+#[test]
+fn a_small_value_cannot_become_a_vast_one_in_the_host() {
+    let mut rt = builder().memory_limit(1 << 20).build();
+    let shared = "Array(1e4).fill('x'.repeat(1e5))";
+    assert!(matches!(rt.eval::<Vec<String>>(shared), Err(Error::MemoryLimit)));
+    assert!(matches!(rt.eval::<Vec<Option<f64>>>("Array(2 ** 32 - 1)"), Err(Error::MemoryLimit)));
+    let doubling = "let tree = []; for (let n = 0; n < 60; n++) tree = [tree, tree]; tree";
+    assert!(matches!(rt.eval::<Serde<serde_json::Value>>(doubling), Err(Error::MemoryLimit)));
+}
+
+#[test]
+fn the_host_can_charge_its_own_memory() {
+    let mut rt = builder().memory_limit(1 << 20).build();
+    let charge = rt.charge(700 << 10).unwrap();
+    assert!(matches!(rt.eval::<()>("new Uint8Array(600000)"), Err(Error::MemoryLimit)));
+    drop(charge);
+    rt.eval::<()>("new Uint8Array(600000)").unwrap();
+}
+
+const DEEP: &[&str] = &[
+    "(function f() { f() })()",
+    "(function f() { relay(f) })()",
+    "(function f() { [0].map(f) })()",
+    "eval('['.repeat(1e5))",
+    "JSON.stringify(nest([], it => [it]))",
+    "structuredClone(nest({}, it => ({ it })))",
+    "nest({}, it => new Proxy(it, {})).x",
+    "nest([], it => [it]).flat(Infinity)",
+    "RegExp('('.repeat(3e4) + ')'.repeat(3e4))",
+];
+
+fn recurse_on(stack_size: usize, mut rt: Runtime) {
+    let thread = std::thread::Builder::new().stack_size(stack_size).spawn(move || {
+        rt.set_function("relay", |cx: &mut Context, f: Function| f.call::<()>(cx, ())).unwrap();
+        rt.eval::<()>("function nest(it, wrap) { for (let n = 0; n < 5e4; n++) it = wrap(it); return it }").unwrap();
+        for source in DEEP {
+            let name: String = rt.eval(&format!("try {{ {source}; 'none' }} catch (error) {{ error.name }}")).unwrap();
+            assert!(name == "RangeError" || name == "SyntaxError", "{source}: {name}");
+        }
+        assert!(failure::<Serde<serde_json::Value>>(&mut rt, "nest([], it => [it])").starts_with("RangeError"));
+    });
+    thread.unwrap().join().unwrap();
+}
+
+#[test]
+fn depth_is_a_catchable_error_on_any_thread() {
+    for (stack_size, jit) in [192 << 10, 512 << 10, 2 << 20].into_iter().zip(TIERS) {
+        recurse_on(stack_size, builder().jit(jit).structured_clone().build());
+    }
+}
+
+#[test]
+fn the_engine_compiles_within_limits_of_its_own() {
+    let source = "f([1, 2, 3]);".repeat(50_000);
+    let compile = |limits| Engine::with_limits(limits).compile("big.js", &source);
+    assert!(matches!(compile(CompileLimits { memory: 1 << 20, ..Default::default() }), Err(Error::MemoryLimit)));
+    assert!(matches!(compile(CompileLimits { time: Duration::ZERO, ..Default::default() }), Err(Error::TimeLimit)));
+    let deep = Engine::new().compile("deep.js", &"(".repeat(1_000_000)).unwrap_err();
+    assert_eq!(deep.exception().unwrap().name(), "RangeError");
+}
