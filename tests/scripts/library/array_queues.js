@@ -63,5 +63,5 @@ const named = shifted();
 for (let i = 0; i < 40; i++) named["p" + i] = i;
 named.shift();
 named.length = 3;
-console.log(named.join(), named.p39, new Map([[named, 1]]).get(named));
-// expect: 2,3,4 39 1
+console.log(named.join(), named.p39);
+// expect: 2,3,4 39

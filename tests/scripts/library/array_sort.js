@@ -8,8 +8,8 @@ console.log(records.every((it, i) => i === 0 || records[i - 1].group < it.group 
 
 // Comparators that are not consistent lose nothing, and on short arrays give what V8 gives.
 let turn = 0;
-console.log(new Set(numbers.slice().sort(() => (turn++ % 3) - 1)).size);
-// expect: 300
+console.log(numbers.toSorted(() => (turn++ % 3) - 1).sort((a, b) => a - b).every((value, index) => value === index));
+// expect: true
 console.log([3, 1, 2].sort((a, b) => a > b).join(), [3, 1, 2].sort(() => -1).join());
 // expect: 3,1,2 2,1,3
 console.log([5, 2, 8, 1, 9, 3].sort((a, b) => (a % 2 ? -1 : 1)).join());

@@ -179,9 +179,7 @@ fn position(vm: &mut Vm, units: Units, test: impl Fn(u16) -> bool) -> Result<Opt
 fn call(vm: &mut Vm, _: Value, args: Args) -> Completion {
     let Some(&value) = args.values.first() else { return Ok(JsString::empty().into()) };
     let Some(symbol) = value.as_symbol() else { return Ok(value.to_string(vm)?.into()) };
-    let parts =
-        [JsString::new(vm, "Symbol(")?, symbol.description().unwrap_or(JsString::empty()), JsString::new(vm, ")")?];
-    Ok(JsString::join(vm, &parts.map(Value::from))?.into())
+    crate::symbol::descriptive_string(vm, symbol).map(Value::from)
 }
 
 fn construct(vm: &mut Vm, new_target: Object, args: Args) -> Completion {

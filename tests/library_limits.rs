@@ -1,0 +1,38 @@
+//! The methods of arrays, objects and JSON obey the limits of their runtime, whatever length a script claims.
+
+use std::time::Duration;
+
+use windlass::{Engine, Error, Runtime};
+
+#[test]
+fn loops_over_a_claimed_length_can_be_stopped() {
+    let mut runtime = Runtime::builder(&Engine::new()).build();
+    let setup = "var huge = { length: 2 ** 50, [Symbol.isConcatSpreadable]: true }, sparse = new Array(4e9)";
+    runtime.set_time_limit(Some(Duration::from_millis(10)));
+    let with_callback = ["every", "filter", "findLast", "flatMap", "forEach", "reduce", "reduceRight", "sort"];
+    let with_numbers = ["concat", "copyWithin", "fill", "flat", "includes", "indexOf", "lastIndexOf", "reverse"];
+    let calls = (with_callback.map(|method| format!("[].{method}.call(huge, Object.isExtensible)")).into_iter())
+        .chain(with_numbers.map(|method| format!("[].{method}.call(huge, 1, -2e14)")))
+        .chain(["shift", "splice", "unshift"].map(|method| format!("[].{method}.call(huge, 0, 1)")))
+        .chain(
+            ["join('')", "map(Object)", "slice()", "toReversed()", "toSorted()"].map(|call| format!("sparse.{call}")),
+        )
+        .chain(["Array.from(sparse)", "JSON.stringify(sparse)", "JSON.stringify({}, sparse)"].map(String::from));
+    for call in calls {
+        let outcome = runtime.eval::<()>(&format!("{setup}; {call}"));
+        assert!(matches!(outcome, Err(Error::TimeLimit)), "{call} gave {outcome:?}");
+    }
+}
+
+#[test]
+fn registered_symbols_and_shifted_elements_are_released() {
+    let mut runtime = Runtime::builder(&Engine::new()).memory_limit(4 << 20).build();
+    let script = "
+        const kept = Symbol.for('kept'), padding = 'x'.repeat(1000), queue = Array(100).fill(0);
+        for (let i = 0; i < 10000; i++) {
+          queue.push(Symbol.for(padding + i));
+          queue.shift();
+        }
+        kept === Symbol.for('kept') && queue[99] === Symbol.for(padding + 9999)";
+    assert!(runtime.eval::<bool>(script).unwrap());
+}
