@@ -15,6 +15,7 @@ use crate::heap::Heap;
 use crate::helper::SharedMarker;
 use crate::mark::{Marker, is_live};
 use crate::policy::{SMALL_HEAP, STEP_BYTES};
+use crate::scavenge::Promotion;
 use crate::stats::Pause;
 use crate::{conservative, large};
 
@@ -137,7 +138,7 @@ impl Heap {
     }
 
     fn young_is_due(&self) -> bool {
-        self.young_bytes() >= self.policy.nursery_size - self.policy.nursery_size / 8 || self.policy.is_stressed()
+        self.young_bytes() >= self.policy.nursery.size - self.policy.nursery.size / 8 || self.policy.is_stressed()
     }
 
     /// Scavenges or tenures the nursery. The marker, if any, must have been stopped.
@@ -151,10 +152,11 @@ impl Heap {
             self.tenure();
             Pause::Tenure
         } else {
-            let survival = self.scavenge(roots, promote_all || self.policy.promotes_all());
+            let promotion = if promote_all { Promotion::ALL } else { self.policy.nursery.next_promotion() };
+            let survival = self.scavenge(roots, promotion);
             self.counts.copied_bytes += survival.first + survival.second;
             if was_due && !self.policy.is_stressed() {
-                self.policy.after_scavenge(allocated, survival);
+                self.policy.nursery.after_scavenge(allocated, survival);
             }
             Pause::Scavenge
         };

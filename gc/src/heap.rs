@@ -100,7 +100,7 @@ impl Heap {
             external: Arc::default(),
             young_external: 0,
             young_large: 0,
-            next_pause: policy.nursery_size,
+            next_pause: policy.nursery.size,
             next_old_pause: policy.threshold,
             policy,
             marked_bytes: 0,
@@ -265,7 +265,7 @@ impl Heap {
     pub fn set_limit_hint(&mut self, bytes: usize) {
         self.policy.set_limit(bytes);
         self.large.cache_limit = self.policy.large_cache_limit();
-        self.next_pause = self.next_pause.min(self.policy.nursery_size);
+        self.next_pause = self.next_pause.min(self.policy.nursery.size);
         self.next_old_pause = self.next_old_pause.min(self.policy.threshold);
     }
 }

@@ -21,6 +21,7 @@ mod helper;
 mod large;
 mod mark;
 mod nursery;
+mod nursery_policy;
 mod old_space;
 pub mod platform;
 mod policy;

@@ -1,23 +1,10 @@
 //! When to collect, and how big the spaces may grow. Every decision follows from byte counts, never from a clock.
 
-use crate::block::BLOCK_BYTES;
-use crate::scavenge::Survival;
+use crate::nursery_policy::NurseryPolicy;
 
-const KIB: usize = 1 << 10;
-const MIB: usize = 1 << 20;
+pub(crate) const KIB: usize = 1 << 10;
+pub(crate) const MIB: usize = 1 << 20;
 
-const FIRST_NURSERY: usize = 128 * KIB;
-/// The size for a busy heap in which little survives: it stays in the processor's cache.
-const CACHED_NURSERY: usize = MIB;
-const MAX_NURSERY: usize = 32 * MIB;
-const PROBING_NURSERY: usize = 8 * MIB;
-/// The nursery shrinks rather than have a scavenge cost more than copying this much.
-const MAX_COST: usize = 4 * MIB;
-const COST_OF_A_CARD: usize = 64;
-/// How many scavenges promote at once, after one has seen that what survives once survives twice.
-const PROMOTING_SCAVENGES: u32 = 14;
-/// The most nurseries that are tenured before a scavenge checks that cells still survive.
-const MAX_TENURED: u32 = 32;
 const MIN_OLD_GROWTH: usize = 4 * MIB;
 const FIRST_PATIENCE: usize = 16;
 const MAX_PATIENCE: usize = 1024;
@@ -27,7 +14,7 @@ pub(crate) const SMALL_HEAP: usize = 4 * MIB;
 pub(crate) const STEP_BYTES: usize = 512 * KIB;
 
 pub(crate) struct Policy {
-    pub nursery_size: usize,
+    pub nursery: NurseryPolicy,
     /// The old and external bytes at which a cycle starts.
     pub threshold: usize,
     limit: usize,
@@ -37,14 +24,6 @@ pub(crate) struct Policy {
     review_at: usize,
     /// How many times the old space's size is allocated until then.
     patience: usize,
-    /// How many more nurseries to tenure.
-    tenure_for: u32,
-    /// About how many scavenges in a row found nearly everything alive.
-    high_survivals: u32,
-    /// How many more scavenges promote all that is alive.
-    promote_for: u32,
-    /// What the last scavenge left young.
-    aged_bytes: usize,
     stress: Option<Stress>,
 }
 
@@ -58,33 +37,20 @@ struct Stress {
 impl Policy {
     pub fn new(stress: Option<u32>) -> Policy {
         Policy {
-            nursery_size: FIRST_NURSERY,
+            nursery: NurseryPolicy::new(usize::MAX),
             threshold: MIN_OLD_GROWTH,
             limit: usize::MAX,
             settled: 0,
             review_at: usize::MAX,
             patience: FIRST_PATIENCE,
-            tenure_for: 0,
-            high_survivals: 0,
-            promote_for: 0,
-            aged_bytes: 0,
             stress: stress.map(|interval| Stress { interval, countdown: interval, collections: 0, next_cycle: 4 }),
         }
     }
 
     pub fn set_limit(&mut self, limit: usize) {
         self.limit = limit;
-        self.nursery_size = self.capped(self.nursery_size);
+        self.nursery = NurseryPolicy::new(limit);
         self.after_cycle(self.settled, 0);
-    }
-
-    fn capped(&self, nursery_size: usize) -> usize {
-        nursery_size.min((self.limit / 16).clamp(BLOCK_BYTES, MAX_NURSERY))
-    }
-
-    /// Whether survivors skip aging: it would be in vain, or the limit leaves no room for their blocks.
-    pub fn promotes_all(&self) -> bool {
-        self.promote_for > 0 || self.limit < 2 * MIB
     }
 
     /// How many more bytes of large cells and external memory may be young than the nursery's size.
@@ -98,47 +64,14 @@ impl Policy {
 
     /// The nursery's fill at which the next pause is due, if it is `filled` now.
     pub fn next_pause(&self, filled: usize, in_cycle: bool) -> usize {
-        if in_cycle { self.nursery_size.min(filled + STEP_BYTES) } else { self.nursery_size }
+        if in_cycle { self.nursery.size.min(filled + STEP_BYTES) } else { self.nursery.size }
     }
 
     /// How many bytes of free blocks are worth keeping, given the bytes that count towards the threshold and those
     /// that the heap holds in all.
     pub fn spare_allowance(&self, old_bytes: usize, footprint: usize) -> usize {
-        let wanted = 2 * self.nursery_size + (self.threshold + self.headroom()).saturating_sub(old_bytes);
+        let wanted = 2 * self.nursery.size + (self.threshold + self.headroom()).saturating_sub(old_bytes);
         wanted.min(self.limit.saturating_sub(footprint))
-    }
-
-    /// Sizes the nursery after a scavenge that came when `allocated` bytes had filled it.
-    pub fn after_scavenge(&mut self, allocated: usize, survival: Survival) {
-        let size = self.nursery_size;
-        let aged = std::mem::replace(&mut self.aged_bytes, if self.promote_for == 0 { survival.first } else { 0 });
-        if aged > allocated / 32 && survival.second > aged / 8 * 7 {
-            self.promote_for = PROMOTING_SCAVENGES;
-        } else {
-            self.promote_for = self.promote_for.saturating_sub(1);
-        }
-
-        let cost = survival.first + survival.second + survival.cards * COST_OF_A_CARD;
-        let wanted = if allocated >= self.capped(CACHED_NURSERY) / 2 && survival.first >= allocated / 5 * 4 {
-            self.high_survivals += 1;
-            // Cells that outlive a small nursery may yet die in a bigger one, so now and then one is tried.
-            if self.high_survivals.is_multiple_of(8) {
-                PROBING_NURSERY
-            } else {
-                self.tenure_for = 1 << self.high_survivals.min(MAX_TENURED.ilog2());
-                CACHED_NURSERY
-            }
-        } else {
-            self.high_survivals /= 2;
-            if size < CACHED_NURSERY || (cost > allocated / 32 && cost < MAX_COST / 2) {
-                size * 2
-            } else if cost > MAX_COST || cost < allocated / 256 {
-                (size / 4 * 3).max(CACHED_NURSERY)
-            } else {
-                size
-            }
-        };
-        self.nursery_size = self.capped(wanted);
     }
 
     /// Whether the nursery that starts now is to be promoted whole.
@@ -146,14 +79,11 @@ impl Policy {
         if let Some(stress) = &self.stress {
             return stress.collections % 13 == 12;
         }
-        let tenures = self.tenure_for > 0;
-        self.tenure_for -= u32::from(tenures);
-        tenures
+        self.nursery.tenures_next()
     }
 
     pub fn shrink(&mut self) {
-        self.nursery_size = self.capped(FIRST_NURSERY);
-        (self.tenure_for, self.high_survivals) = (0, 0);
+        self.nursery = NurseryPolicy::new(self.limit);
     }
 
     /// Sets the next threshold from the bytes that a cycle left alive, `floating` of them only because they were

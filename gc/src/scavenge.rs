@@ -1,7 +1,7 @@
 //! The young collection: copies what the roots and the remembered set reach, depth first.
 //!
 //! A cell that survives once is copied to another young block, and the second time to the old space. Large cells and
-//! those that an ambiguous word points at age in the same way where they lie. Of a block that stays for their sake
+//! those that an ambiguous word points at age, and are promoted, where they lie. Of a block that stays for their sake
 //! only they remain on record, so no later word can revive a dead neighbour. Weak references count as strong here.
 
 use std::mem::take;
@@ -26,7 +26,26 @@ pub(crate) struct Survival {
     pub second: usize,
     /// How many remembered cards were visited.
     pub cards: usize,
+    pub left_young: usize,
+    /// How many cards still point at those.
+    pub kept_cards: usize,
 }
+
+/// Which live cells a scavenge promotes, besides those that it can move and that have survived before.
+#[derive(Clone, Copy)]
+pub(crate) struct Promotion {
+    pub new_cells: bool,
+    /// Small cells that an ambiguous word holds in place.
+    pub aged_pins: bool,
+    pub new_pins: bool,
+}
+
+impl Promotion {
+    /// Leaves the nursery and the remembered set empty.
+    pub const ALL: Promotion = Promotion { new_cells: true, aged_pins: true, new_pins: true };
+}
+
+const AGED: u8 = SURVIVED[0] | SURVIVED[1];
 
 /// Where copies go.
 #[derive(Default)]
@@ -50,7 +69,7 @@ struct Scavenger<'a> {
     layouts: &'static [Layout],
     /// The `SURVIVED` bit of this scavenge.
     visited: u8,
-    promote_all: bool,
+    promotion: Promotion,
     survivors: Destination,
     survivor_blocks: Vec<Block>,
     promoted: Destination,
@@ -78,7 +97,7 @@ impl Scavenger<'_> {
             return state & self.visited != 0;
         }
         let words = cell.header().words as usize;
-        let stays_young = state == 0 && !self.promote_all;
+        let stays_young = state == 0 && !self.promotion.new_cells;
         let copy = if stays_young {
             let address = self.survivors.free.bump(words).unwrap_or_else(|| self.refill_survivors(words));
             cell.move_to(address, words, self.visited)
@@ -97,13 +116,9 @@ impl Scavenger<'_> {
     #[inline(never)]
     fn visit_unmoving(&mut self, cell: Cell) -> bool {
         if !cell.has(self.visited) {
-            self.keep(cell, self.is_due(cell));
+            self.keep(cell, self.promotion.new_pins || cell.has(AGED));
         }
         !cell.is_old()
-    }
-
-    fn is_due(&self, cell: Cell) -> bool {
-        self.promote_all || cell.has(SURVIVED[0] | SURVIVED[1] | PINNED)
     }
 
     /// Keeps a cell alive where it lies.
@@ -111,14 +126,15 @@ impl Scavenger<'_> {
         if promote {
             promote_in_place(cell);
         } else {
-            cell.set_state(cell.state() | self.visited);
+            cell.set_state(cell.state() & !AGED | self.visited);
         }
         self.work.push(cell);
     }
 
     /// Keeps small cells of one block. They share their fate, since a block is either young or old.
     fn keep_neighbours(&mut self, cells: &[Cell]) {
-        let (block, promote) = (Block::of(cells[0]), cells.iter().any(|&cell| self.is_due(cell)));
+        let due = if self.promotion.aged_pins { PINNED | AGED } else { PINNED };
+        let (block, promote) = (Block::of(cells[0]), self.promotion.new_pins || cells.iter().any(|cell| cell.has(due)));
         cells.iter().for_each(|&cell| self.keep(cell, promote));
         if promote {
             block.set_occupied_words(cells.iter().map(|cell| cell.words()).sum());
@@ -195,8 +211,8 @@ impl Scavenger<'_> {
 }
 
 impl Heap {
-    /// Collects the sealed nursery. With `promote_all` it ends up empty, and so does the remembered set.
-    pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promote_all: bool) -> Survival {
+    /// Collects the sealed nursery.
+    pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promotion: Promotion) -> Survival {
         let mut pins = conservative::young_cells(roots, &self.nursery);
         pins.append(&mut self.nursery.pins);
         pins.sort_unstable();
@@ -207,7 +223,7 @@ impl Heap {
         let mut scavenger = Scavenger {
             layouts: self.layouts,
             visited: SURVIVED[self.nursery.parity],
-            promote_all,
+            promotion,
             survivors: Destination::default(),
             survivor_blocks: Vec::new(),
             promoted: Destination::default(),
@@ -227,7 +243,8 @@ impl Heap {
         self.old.take_back(Area::Movable, promoted.free);
         promoted.restart(Run::default());
         survivors.restart(Run::default());
-        let alive: usize = survivors.runs.iter().chain(&promoted.runs).map(|run| run.bytes()).sum();
+        let [left_young, made_old]: [usize; 2] =
+            [&survivors, &promoted].map(|to| to.runs.iter().map(|run| run.bytes()).sum());
         if let Some(cycle) = &mut self.cycle {
             cycle.promoted.append(&mut promoted.runs);
         }
@@ -238,7 +255,8 @@ impl Heap {
         self.free_dead_young();
         self.nursery.runs.append(&mut survivors.runs);
         self.nursery.blocks.extend(survivor_blocks);
-        Survival { first: alive - aged_words * WORD, second: aged_words * WORD, cards }
+        let (second, kept_cards) = (aged_words * WORD, self.remembered.cards.len());
+        Survival { first: left_young + made_old - second, second, cards, left_young, kept_cards }
     }
 
     /// Frees all that the scavenge left behind, and hands what it promoted in place to the old space.

@@ -139,7 +139,7 @@ impl Heap {
                 - (self.nursery.current.end - self.nursery.free.start),
             copied_bytes: counts.copied_bytes,
             compacted_bytes: counts.compacted_bytes,
-            nursery_size: self.policy.nursery_size,
+            nursery_size: self.policy.nursery.size,
             old_bytes: self.old.bytes,
             large_bytes: self.large.used_bytes,
             external_bytes: self.external_bytes(),
@@ -149,7 +149,7 @@ impl Heap {
     }
 
     pub(crate) fn record_pause(&mut self, pause: Pause, duration: Duration, footprint_before: usize) {
-        let (footprint_after, old_bytes, nursery_size) = (self.footprint(), self.old.bytes, self.policy.nursery_size);
+        let (footprint_after, old_bytes, nursery_size) = (self.footprint(), self.old.bytes, self.policy.nursery.size);
         let counts = &mut self.counts;
         counts.by_pause[pause as usize] += 1;
         counts.total += duration;
