@@ -48,27 +48,40 @@ struct Decimal {
 }
 
 impl Decimal {
-    /// So many digits as the standard library rounds them, or else the fewest that tell the number from all others.
-    fn printed(number: f64, count: Option<usize>) -> Decimal {
-        let mut text = Text::<128>::new();
-        match count {
-            Some(count) => write!(text, "{number:.*e}", count - 1),
-            None => write!(text, "{number:e}"),
-        }
-        .expect("the text has room");
-        let (mantissa, exponent) =
-            str::from_utf8(&text).ok().and_then(|it| it.split_once('e')).expect("it is in this form");
+    /// Reads a numeral, with or without an exponent.
+    fn read(numeral: &[u8]) -> Decimal {
+        let mut parts = numeral.split(|&byte| byte == b'e');
+        let mantissa = parts.next().unwrap_or_default();
+        let exponent = parts.next().and_then(|exponent| str::from_utf8(exponent).ok()?.parse().ok()).unwrap_or(0);
         let mut digits = Text::new();
-        mantissa.split('.').for_each(|part| digits.push(part.as_bytes()));
-        Decimal { digits, exponent: exponent.parse().expect("it is a number") }
+        mantissa.split(|&byte| byte == b'.').for_each(|part| digits.push(part));
+        let whole = mantissa.iter().take_while(|&&byte| byte != b'.').count();
+        Decimal { digits, exponent: exponent + whole as i32 - 1 }
+    }
+
+    /// The digits that `toString` writes, without the zeros around them.
+    fn shortest(number: f64) -> Decimal {
+        let padded = Decimal::read(ryu_js::Buffer::new().format(number).as_bytes());
+        let is_significant = |&digit: &u8| digit != b'0';
+        let first = padded.digits.iter().position(is_significant).unwrap_or(0);
+        let mut digits = Text::new();
+        digits.push(&padded.digits[first..=padded.digits.iter().rposition(is_significant).unwrap_or(0)]);
+        Decimal { digits, exponent: padded.exponent - first as i32 }
+    }
+
+    /// So many digits, of which the standard library rounds a tie to even.
+    fn printed(number: f64, count: usize) -> Decimal {
+        let mut text = Text::<128>::new();
+        write!(text, "{number:.*e}", count - 1).expect("the text has room");
+        Decimal::read(&text)
     }
 
     fn rounded(number: f64, count: usize) -> Decimal {
-        let to_even = Decimal::printed(number, Some(count));
+        let to_even = Decimal::printed(number, count);
         if !is_tie(number, to_even.exponent + 1 - count as i32) {
             return to_even;
         }
-        let mut exact = Decimal::printed(number, Some(count + 1));
+        let mut exact = Decimal::printed(number, count + 1);
         exact.round_to(count);
         exact
     }
@@ -115,7 +128,7 @@ impl Text {
     }
 
     pub fn exponential(&mut self, number: f64, count: Option<usize>) {
-        self.scientific(&count.map_or_else(|| Decimal::printed(number, None), |count| Decimal::rounded(number, count)));
+        self.scientific(&count.map_or_else(|| Decimal::shortest(number), |count| Decimal::rounded(number, count)));
     }
 
     pub fn significant(&mut self, number: f64, count: usize) {
@@ -176,7 +189,7 @@ impl Text {
 
 /// The shortest digits, rounded to at most three decimals, with commas between the thousands.
 pub fn localized(number: f64) -> String {
-    let (mut decimal, mut text) = (Decimal::printed(number, None), Text::new());
+    let (mut decimal, mut text) = (Decimal::shortest(number), Text::new());
     match usize::try_from(decimal.exponent + 4) {
         Ok(count) => decimal.round_to(count),
         Err(_) => decimal.digits.length = 0,
