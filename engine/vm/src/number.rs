@@ -125,19 +125,43 @@ pub fn from_binary_digits(digits: impl Iterator<Item = u32>, radix: u32) -> f64 
         } else {
             // The lowest bit is below the rounding position, and remembers that something was left.
             leading |= u64::from(digit != 0);
-            dropped = (dropped + radix.ilog2() as i32).min(2000);
+            dropped = (dropped + u64::from(radix.ilog2())).min(1024);
         }
     }
-    leading as f64 * 2f64.powi(dropped)
+    leading as f64 * f64::from_bits((1023 + dropped) << 52)
+}
+
+/// The value of at most 19 decimal digits.
+#[inline]
+pub fn small_integer(units: Units) -> Option<u64> {
+    let append = |value: u64, unit: u16| (unit.wrapping_sub(0x30) < 10).then(|| value * 10 + u64::from(unit - 0x30));
+    match units {
+        _ if units.len() > 19 => None,
+        Units::Latin1(bytes) => bytes.iter().try_fold(0, |value, &byte| append(value, byte.into())),
+        Units::Utf16(units) => units.iter().copied().try_fold(0, append),
+    }
+}
+
+/// How many digits of a radix the units start with.
+#[inline]
+pub fn count_digits(units: Units, radix: u32) -> usize {
+    match units {
+        Units::Latin1(bytes) => bytes.iter().position(|&byte| digit_value(byte.into()) >= radix),
+        Units::Utf16(units) => units.iter().position(|&unit| digit_value(unit) >= radix),
+    }
+    .unwrap_or(units.len())
 }
 
 /// `StringToNumber`
 pub fn from_string(units: Units) -> f64 {
+    if let Some(integer) = small_integer(units) {
+        return integer as f64;
+    }
     let units = trim(units);
     if let Some(radix) = radix_prefix(units) {
-        let digits = units.slice(2..).iter().map(digit_value);
-        let valid = units.len() > 2 && digits.clone().all(|digit| digit < radix);
-        return if valid { from_binary_digits(digits, radix) } else { f64::NAN };
+        let digits = units.slice(2..);
+        let valid = !digits.is_empty() && count_digits(digits, radix) == digits.len();
+        return if valid { from_binary_digits(digits.iter().map(digit_value), radix) } else { f64::NAN };
     }
     let parse = |text: &str| match text.strip_prefix(['+', '-']).unwrap_or(text).as_bytes() {
         [] if text.is_empty() => Some(0.0),

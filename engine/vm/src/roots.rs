@@ -64,6 +64,7 @@ macro_rules! roots {
 roots! {
     intrinsics: [Option<Value>; Intrinsic::ALL.len()] = [None; _],
     shapes: [Option<Value>; CommonShape::COUNT] = [None; _],
+    typed_array_shapes: [Option<Value>; crate::ElementType::ALL.len()] = [None; _],
 
     /// The megamorphic caches, which each full collection empties.
     megamorphic: [Option<Value>; 2] = [None; _],

@@ -131,6 +131,8 @@ bitflags::bitflags! {
         const PROMISE = 8;
         /// What the standard methods read from `RegExp.prototype`, and the species of `RegExp`.
         const REGEXP = 16;
+        /// The `constructor` of each kind of typed array, and its species.
+        const TYPED_ARRAY_SPECIES = 32;
     }
 }
 
@@ -160,6 +162,9 @@ impl Protector {
             Promise => when(is(&[key!("resolve"), key!("@@species")]), Protector::PROMISE),
             RegExpPrototype => when(is(&crate::regexp::consulted_keys()), Protector::REGEXP),
             RegExp => when(is(&[key!("@@species")]), Protector::REGEXP),
+            _ if (TypedArray as u8..=BigUint64ArrayPrototype as u8).contains(&(object as u8)) => {
+                when(is(&[key!("constructor"), key!("@@species")]), Protector::TYPED_ARRAY_SPECIES)
+            }
             _ => Protector::empty(),
         }
     }

@@ -42,15 +42,16 @@ pub fn weekday(time: i64) -> i64 {
 /// `MakeDate` of `MakeDay` and `MakeTime`, for fields in any range.
 #[inline]
 pub fn join(fields: [f64; 7]) -> f64 {
-    let [year, month, date, hours, minutes, seconds, milliseconds] = fields.map(|field| math::trunc(field));
-    let months = year * 12.0 + month + (4800 * CYCLES_BEFORE - 2) as f64;
+    let whole = |field: usize| math::trunc(fields[field]);
+    let months = whole(YEAR) * 12.0 + whole(MONTH) + (4800 * CYCLES_BEFORE - 2) as f64;
     if !(0.0..(9600 * CYCLES_BEFORE) as f64).contains(&months) {
         return f64::NAN;
     }
     let (years, months) = (months as u32 / 12, months as u32 % 12);
     let days = i64::from(years) * 365 + i64::from(years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5);
-    let clock = hours * HOUR as f64 + minutes * MINUTE as f64 + seconds * 1000.0 + milliseconds;
-    ((days - DAYS_BEFORE_1970) as f64 + date - 1.0) * DAY as f64 + clock
+    let clock =
+        whole(HOURS) * HOUR as f64 + whole(MINUTES) * MINUTE as f64 + whole(SECONDS) * 1000.0 + whole(MILLISECONDS);
+    ((days - DAYS_BEFORE_1970) as f64 + whole(DATE) - 1.0) * DAY as f64 + clock
 }
 
 /// `TimeClip`, which gives `None` for NaN.

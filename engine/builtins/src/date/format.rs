@@ -29,7 +29,7 @@ impl Format {
     pub fn write(self, vm: &mut Vm, time: i64) -> Result<JsString> {
         let offset = if self.is_local { Zone::of(vm)?.offset(time) } else { 0 };
         let [year, month, date, hours, minutes, seconds, milliseconds] = calendar::split(time + offset);
-        let mut text = Text::<128>::new();
+        let mut text = <Text>::new();
         for &letter in self.pattern {
             match letter {
                 b'I' if (0..=9999).contains(&year) => padded(&mut text, b"", year, 4),
@@ -61,12 +61,12 @@ impl Format {
 }
 
 #[inline]
-fn two_digits(text: &mut Text<128>, number: i64) {
+fn two_digits(text: &mut Text, number: i64) {
     text.push(&[b'0' + number as u8 / 10, b'0' + number as u8 % 10]);
 }
 
 /// Writes a sign, and a magnitude in at least `width` digits.
-fn padded(text: &mut Text<128>, sign: &[u8], number: i64, width: usize) {
+fn padded(text: &mut Text, sign: &[u8], number: i64, width: usize) {
     let mut buffer = itoa::Buffer::new();
     let digits = buffer.format(number.unsigned_abs() as u32).as_bytes();
     sign.iter().for_each(|&sign| text.push(&[sign]));

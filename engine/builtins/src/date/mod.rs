@@ -150,7 +150,7 @@ fn construct(vm: &mut Vm, new_target: Object, args: Args) -> Completion {
         },
         _ => {
             let local = join_arguments(vm, args)?;
-            Zone::of(vm)?.to_utc(local)
+            Zone::of(vm)?.resolve(local)
         }
     };
     let prototype = new_target.prototype_for_new(vm, Intrinsic::DatePrototype)?;
@@ -199,7 +199,7 @@ fn set_fields(
         return Ok(Value::NAN);
     }
     let clock = calendar::join(fields);
-    let time = if is_local { Zone::of(vm)?.to_utc(clock) } else { calendar::clip(clock) };
+    let time = if is_local { Zone::of(vm)?.resolve(clock) } else { calendar::clip(clock) };
     assign(vm, date, time)
 }
 

@@ -11,17 +11,12 @@ use windlass_vm::{JsString, Result, Units, Vm};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
-    /// The first nine significant digits, and the number of all.
-    Number(i32, usize),
+    Number(i32),
     /// The first three letters in lower case, and the number of all.
     Word([u8; 3], usize),
     Symbol(u8),
-    Space,
     End,
 }
-
-const T: Token = Token::Word(*b"t\0\0", 1);
-const Z: Token = Token::Word(*b"z\0\0", 1);
 
 /// The abbreviations of zones, with their hours from UTC.
 const ZONES: [(&[u8; 3], i32); 12] = [
@@ -59,10 +54,13 @@ impl Parts {
     }
 }
 
+fn is_letter(unit: u16) -> bool {
+    unit >= 0x41 && !is_space(unit)
+}
+
 struct Parser<'a, Unit> {
     vm: &'a Vm,
     rest: &'a [Unit],
-    next: Token,
     day: Parts,
     named_month: Option<i32>,
     time: Parts,
@@ -75,7 +73,7 @@ struct Parser<'a, Unit> {
     is_iso: bool,
 }
 
-impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
+impl<Unit: Copy + Into<u16>> Parser<'_, Unit> {
     /// Takes units for as long as they are wanted, and counts them.
     #[inline]
     fn take_while(&mut self, mut wanted: impl FnMut(u16) -> bool) -> usize {
@@ -84,37 +82,43 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
         count
     }
 
-    fn scan(&mut self) -> Token {
-        let first = self.rest.first().filter(|_| self.vm.check_termination().is_ok());
-        match first.map_or(0, |&unit| unit.into()) {
-            0 => Token::End,
-            0x30..=0x39 => {
-                let mut value = 0;
-                let length = self.take_while(|unit| {
-                    let digit = i32::from(unit) - 0x30;
-                    if (0..10).contains(&digit) && value < 100_000_000 {
-                        value = value * 10 + digit;
-                    }
-                    (0..10).contains(&digit)
-                });
-                Token::Number(value, length)
+    /// The next unit, or zero at the end.
+    #[inline]
+    fn peek(&self) -> u16 {
+        self.rest.first().map_or(0, |&unit| unit.into())
+    }
+
+    /// Takes digits, and gives the first nine significant ones and the number of all.
+    #[inline]
+    fn digits(&mut self) -> (i32, usize) {
+        let mut value = 0;
+        let length = self.take_while(|unit| {
+            let is_digit = (0x30..=0x39).contains(&unit);
+            if is_digit && value < 100_000_000 {
+                value = value * 10 + i32::from(unit - 0x30);
             }
+            is_digit
+        });
+        (value, length)
+    }
+
+    fn token(&mut self) -> Token {
+        self.take_while(is_space);
+        match if self.vm.check_termination().is_ok() { self.peek() } else { 0 } {
+            0 => Token::End,
+            0x30..=0x39 => Token::Number(self.digits().0),
             0x28 => {
                 let mut depth = 0;
                 self.take_while(|unit| {
                     depth += i64::from(unit == 0x28) - i64::from(unit == 0x29);
                     depth > 0
                 });
-                self.rest = self.rest.get(1..).unwrap_or_default();
+                self.skip(b')');
                 Token::Symbol(b'(')
-            }
-            unit if is_space(unit) => {
-                self.take_while(is_space);
-                Token::Space
             }
             0x41.. => {
                 let (word, mut letters) = (self.rest, [0; 3]);
-                let length = self.take_while(|unit| unit >= 0x41 && !is_space(unit));
+                let length = self.take_while(is_letter);
                 for (letter, &unit) in letters.iter_mut().zip(&word[..length]) {
                     *letter = (unit.into().min(0xff) as u8).to_ascii_lowercase();
                 }
@@ -127,13 +131,17 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
         }
     }
 
-    fn advance(&mut self) -> Token {
-        let next = self.scan();
-        std::mem::replace(&mut self.next, next)
+    #[inline]
+    fn skip(&mut self, symbol: u8) -> bool {
+        let is_next = self.peek() == symbol.into();
+        self.rest = &self.rest[is_next.into()..];
+        is_next
     }
 
-    fn skip(&mut self, symbol: u8) -> bool {
-        self.next == Token::Symbol(symbol) && self.advance() != Token::End
+    /// Whether a word of one letter, in either case, comes next.
+    #[inline]
+    fn is_at_letter(&self, letter: u8) -> bool {
+        self.peek() | 0x20 == letter.into() && self.rest.get(1).is_none_or(|&unit| !is_letter(unit.into()))
     }
 
     fn sign(&mut self) -> Option<i32> {
@@ -141,15 +149,23 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
     }
 
     /// Takes a number of exactly `width` digits within a range.
+    #[inline]
     fn fixed(&mut self, width: usize, range: std::ops::RangeInclusive<i32>) -> Option<i32> {
-        let Token::Number(value, length) = self.next else { return None };
-        (length == width && range.contains(&value)).then(|| self.advance()).map(|_| value)
+        let (start, (value, length)) = (self.rest, self.digits());
+        if length != width || !range.contains(&value) {
+            self.rest = start;
+            return None;
+        }
+        Some(value)
     }
 
     /// Takes the digits after a decimal point.
     fn milliseconds(&mut self) -> Option<i32> {
-        let Token::Number(value, length) = self.advance() else { return None };
-        Some((i64::from(value) * 1000 / 10i64.pow(length.min(9) as u32)) as i32)
+        match self.digits() {
+            (_, 0) => None,
+            (value, length @ ..=3) => Some(value * [100, 10, 1][length - 1]),
+            (value, length) => Some(value / 10i32.pow(length.min(9) as u32 - 3)),
+        }
     }
 
     /// Takes as much of an ISO date as there is, and tells whether that was all of one.
@@ -183,8 +199,7 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
                 self.time.values[3] = self.milliseconds()?;
             }
         }
-        if self.next == Z {
-            self.advance();
+        if self.skip(b'Z') || self.skip(b'z') {
             self.zone = Some((1, 0));
         } else if let Some(sign) = self.sign() {
             let (hours, minutes) = match self.fixed(4, 0..=2359) {
@@ -193,7 +208,7 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
             };
             (self.zone, self.zone_minutes) = (Some((sign, hours)), Some(minutes));
         }
-        (self.next == Token::End).then_some(())
+        (self.peek() == 0).then_some(())
     }
 
     fn number(&mut self, value: i32) -> Option<()> {
@@ -213,7 +228,8 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
         } else if self.time.continues_with(value) {
             self.time.push(value)?;
             self.time.count = 4;
-            matches!(self.next, Token::End | Token::Space | Z | Token::Symbol(b'+' | b'-')).then_some(())?;
+            (matches!(self.peek(), 0 | 0x2b | 0x2d) || is_space(self.peek()) || self.is_at_letter(b'z'))
+                .then_some(())?;
         } else {
             self.day.push(value).filter(|()| self.day.count <= 3)?;
             self.skip(b'-');
@@ -224,12 +240,14 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
     fn word(&mut self, letters: [u8; 3], length: usize, after_number: bool) -> Option<()> {
         if matches!(&letters, b"am\0" | b"pm\0") && self.time.count > 0 {
             self.half_day = Some(if letters[0] == b'p' { 12 } else { 0 });
-        } else if let Some(month) = MONTHS.iter().position(|name| name.eq_ignore_ascii_case(&letters)) {
+        } else if let Some(month) =
+            MONTHS.iter().position(|&&[first, second, third]| [first | 0x20, second, third] == letters)
+        {
             self.named_month = Some(month as i32 + 1);
             self.skip(b'-');
         } else if let Some(&(_, hours)) = ZONES.iter().find(|zone| *zone.0 == letters && length <= 3 && after_number) {
             (self.zone, self.zone_minutes) = (Some((hours.signum(), hours.abs())), Some(0));
-        } else if after_number || matches!(self.next, Token::Number(..)) {
+        } else if after_number || matches!(self.peek(), 0x30..=0x39) {
             return None;
         }
         Some(())
@@ -237,13 +255,9 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
 
     /// Takes what follows the sign of an offset.
     fn offset(&mut self, sign: i32) -> Option<()> {
-        let Token::Number(value, length) = self.next else {
-            (self.zone, self.zone_minutes) = (Some((sign, 0)), None);
-            return (self.next == Token::Symbol(b':')).then_some(());
-        };
-        self.advance();
+        let (value, length) = self.digits();
         let (hours, minutes) = match length {
-            _ if self.next == Token::Symbol(b':') => (value, None),
+            _ if self.peek() == 0x3a => (value, None),
             1 | 2 => (value, Some(0)),
             3 | 4 => (value / 100, Some(value % 100)),
             _ => return None,
@@ -253,22 +267,23 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
     }
 
     fn read(&mut self) -> Option<()> {
-        self.advance();
-        self.is_iso = self.iso_day()? && matches!(self.next, T | Token::End);
-        if self.is_iso {
-            return if self.advance() == T { self.iso_time() } else { Some(self.zone = Some((1, 0))) };
+        self.is_iso = self.iso_day()? && (self.peek() == 0 || self.is_at_letter(b't'));
+        if self.is_iso && (self.skip(b'T') || self.skip(b't')) {
+            return self.iso_time();
+        } else if self.is_iso {
+            self.zone = Some((1, 0));
         }
         let mut after_number = self.day.count > 0;
         loop {
             let is_utc = matches!((self.zone, self.zone_minutes), (Some((_, 0)), Some(0)));
-            match self.advance() {
+            match self.token() {
                 Token::End => return Some(()),
-                Token::Number(value, _) => self.number(value).map(|()| after_number = true)?,
+                Token::Number(value) => self.number(value).map(|()| after_number = true)?,
                 Token::Word(letters, length) => self.word(letters, length, after_number)?,
                 Token::Symbol(b'+') if is_utc || self.time.count > 0 => self.offset(1)?,
                 Token::Symbol(b'-') if is_utc || self.time.count > 0 => self.offset(-1)?,
                 Token::Symbol(b'+' | b'-' | b')') if after_number => return None,
-                Token::Symbol(_) | Token::Space => {}
+                Token::Symbol(_) => {}
             }
         }
     }
@@ -301,7 +316,6 @@ fn read<Unit: Copy + Into<u16>>(vm: &Vm, units: &[Unit]) -> Option<(f64, Option<
     let mut parser = Parser {
         vm,
         rest: units,
-        next: Token::End,
         day: Parts::default(),
         named_month: None,
         time: Parts::default(),
@@ -323,7 +337,7 @@ pub fn parse(vm: &mut Vm, string: JsString) -> Result<Option<i64>> {
     vm.check_termination()?;
     Ok(match found {
         Some((clock, Some(offset))) => calendar::clip(clock - offset as f64),
-        Some((clock, None)) => Zone::of(vm)?.to_utc(clock),
+        Some((clock, None)) => Zone::of(vm)?.resolve(clock),
         None => None,
     })
 }

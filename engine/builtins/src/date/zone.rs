@@ -3,12 +3,13 @@
 use super::calendar::{CYCLE_DAYS, DAY, MAX_TIME, clip};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use std::ops::Range;
 use windlass_vm::{Result, Vm};
 
 pub struct Zone {
     rules: TimeZone,
-    /// The time that was last asked about and its offset, since a script tends to read several fields of one date.
-    last: (i64, i64),
+    /// Times that are known to have one offset, and that offset. A script tends to ask about times close together.
+    known: (Range<i64>, i64),
 }
 
 /// An instant within the years that the rules cover, at which they say what they would at `time`.
@@ -35,21 +36,29 @@ impl Zone {
             }
             None => TimeZone::try_system().unwrap_or(TimeZone::UTC),
         };
-        *vm.extension() = Some(Zone { rules, last: (i64::MIN, 0) });
+        *vm.extension() = Some(Zone { rules, known: (0..0, 0) });
         Ok(())
     }
 
     /// How far local time is ahead of UTC at a time.
     #[inline]
     pub fn offset(&mut self, time: i64) -> i64 {
-        if self.last.0 != time {
-            self.last = (time, i64::from(self.rules.to_offset(instant(time)).seconds()) * 1000);
+        if !self.known.0.contains(&time) {
+            self.look_up(time);
         }
-        self.last.1
+        self.known.1
+    }
+
+    fn look_up(&mut self, time: i64) {
+        let offset = i64::from(self.rules.to_offset(instant(time)).seconds()) * 1000;
+        // No zone has ever changed its offset and changed it back within so short a time.
+        let Range { start, end } = self.known.0;
+        let extends = offset == self.known.1 && start < end && (start - 2 * DAY..end + 2 * DAY).contains(&time);
+        self.known = (if extends { start.min(time)..end.max(time + 1) } else { time..time + 1 }, offset);
     }
 
     /// `TimeClip(UTC(local))`. A local time that is skipped or repeated takes the offset from before the change.
-    pub fn to_utc(&mut self, local: f64) -> Option<i64> {
+    pub fn resolve(&mut self, local: f64) -> Option<i64> {
         let local = (local.abs() <= (MAX_TIME + DAY) as f64).then_some(local as i64)?;
         let before = self.offset(local - DAY);
         let after = self.offset(local - before);

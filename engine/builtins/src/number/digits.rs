@@ -4,8 +4,8 @@ use std::fmt::Write;
 use windlass_vm::math;
 use windlass_vm::number::{DIGITS, decompose};
 
-/// ASCII on the stack, with room for any double in binary.
-pub struct Text<const CAPACITY: usize = 1088> {
+/// ASCII on the stack.
+pub struct Text<const CAPACITY: usize = 128> {
     bytes: [u8; CAPACITY],
     length: usize,
 }
@@ -43,7 +43,7 @@ impl<const CAPACITY: usize> Write for Text<CAPACITY> {
 
 /// Significant digits, and the power of ten of the first.
 struct Decimal {
-    digits: Text<128>,
+    digits: Text,
     exponent: i32,
 }
 
@@ -71,12 +71,22 @@ impl Decimal {
 
     /// So many digits, of which the standard library rounds a tie to even.
     fn printed(number: f64, count: usize) -> Decimal {
-        let mut text = Text::<128>::new();
+        let mut text = <Text>::new();
         write!(text, "{number:.*e}", count - 1).expect("the text has room");
         Decimal::read(&text)
     }
 
     fn rounded(number: f64, count: usize) -> Decimal {
+        // The power of ten of the first digit is this or the next.
+        let guess = ((decompose(number).1 + 52) * 78_913) >> 18;
+        for exponent in [guess, guess + 1] {
+            let Some(whole) = scaled(number, count as i32 - 1 - exponent) else { break };
+            let mut decimal = Decimal { digits: Text::new(), exponent };
+            decimal.digits.push(itoa::Buffer::new().format(whole).as_bytes());
+            if decimal.digits.len() == count {
+                return decimal;
+            }
+        }
         let to_even = Decimal::printed(number, count);
         if !is_tie(number, to_even.exponent + 1 - count as i32) {
             return to_even;
@@ -100,6 +110,13 @@ impl Decimal {
     }
 }
 
+/// The whole number nearest to a number times ten to the power of `places`, if that is easy to compute.
+fn scaled(number: f64, places: i32) -> Option<u64> {
+    let (significand, exponent) = decompose(number);
+    let product = u128::from(significand) * u128::from(10u64.checked_pow(places.try_into().ok()?)?);
+    product.checked_shr((-exponent - 1).try_into().ok()?)?.div_ceil(2).try_into().ok()
+}
+
 /// Whether a number is halfway between two multiples of ten to the power of `place`.
 fn is_tie(number: f64, place: i32) -> bool {
     let (significand, exponent) = decompose(number);
@@ -107,7 +124,7 @@ fn is_tie(number: f64, place: i32) -> bool {
     number != 0.0 && exponent + significand.trailing_zeros() as i32 + 1 == place && (place <= 0 || divides())
 }
 
-impl Text {
+impl<const CAPACITY: usize> Text<CAPACITY> {
     /// Writes digits whose first has the power of ten `exponent`.
     fn positional(&mut self, digits: &[u8], exponent: i32) {
         let whole = (exponent + 1).max(0) as usize;
@@ -142,14 +159,22 @@ impl Text {
 
     /// The number is less than 10²¹.
     pub fn fixed(&mut self, number: f64, fraction: usize) {
-        let (significand, exponent) = decompose(number);
-        if fraction <= 19 && (-127..0).contains(&exponent) {
-            let halves = (u128::from(significand) * u128::from(10u64.pow(fraction as u32))) >> (-exponent - 1);
+        if let Some(whole) = scaled(number, fraction as i32) {
             let mut buffer = itoa::Buffer::new();
-            let digits = buffer.format(halves.div_ceil(2)).as_bytes();
+            let digits = buffer.format(whole).as_bytes();
             return self.positional(digits, digits.len() as i32 - 1 - fraction as i32);
         }
         self.push(ryu_js::Buffer::new().format_to_fixed(number, fraction as u8).as_bytes());
+    }
+
+    pub fn whole(&mut self, mut number: u64, radix: u32) {
+        let (start, radix) = (self.length, u64::from(radix));
+        while number > 0 || self.length == start {
+            let rest = if radix.is_power_of_two() { number >> radix.trailing_zeros() } else { number / radix };
+            self.push(&[DIGITS[(number - rest * radix) as usize]]);
+            number = rest;
+        }
+        self.bytes[start..self.length].reverse();
     }
 
     /// Writes as many digits as it takes to tell the number from its neighbours.
@@ -168,18 +193,13 @@ impl Text {
                 break;
             }
         }
-        let start = self.length;
         // Digits beyond a double's precision are written as zeros. A power of two has no others there.
+        let mut zeros = 0;
         while whole / base >= (1u64 << 53) as f64 {
-            self.push(b"0");
-            whole /= base;
+            (whole, zeros) = (whole / base, zeros + 1);
         }
-        let mut whole = whole as u64;
-        while whole > 0 || self.length == start {
-            self.push(&[DIGITS[(whole % u64::from(radix)) as usize]]);
-            whole /= u64::from(radix);
-        }
-        self.bytes[start..self.length].reverse();
+        self.whole(whole as u64, radix);
+        self.push_zeros(zeros);
         if !fraction.is_empty() {
             self.push(b".");
             fraction.iter().for_each(|&digit| self.push(&[DIGITS[usize::from(digit)]]));
@@ -189,7 +209,7 @@ impl Text {
 
 /// The shortest digits, rounded to at most three decimals, with commas between the thousands.
 pub fn localized(number: f64) -> String {
-    let (mut decimal, mut text) = (Decimal::shortest(number), Text::new());
+    let (mut decimal, mut text) = (Decimal::shortest(number), Text::<320>::new());
     match usize::try_from(decimal.exponent + 4) {
         Ok(count) => decimal.round_to(count),
         Err(_) => decimal.digits.length = 0,

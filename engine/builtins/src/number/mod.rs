@@ -89,7 +89,7 @@ pub fn to_radix(vm: &mut Vm, radix: Value) -> Result<u32> {
 }
 
 /// Makes the string of a finite number, given how to write its magnitude.
-fn signed(vm: &mut Vm, number: f64, write: impl FnOnce(&mut Text, f64)) -> Completion {
+fn signed<const ROOM: usize>(vm: &mut Vm, number: f64, write: impl FnOnce(&mut Text<ROOM>, f64)) -> Completion {
     let mut text = Text::new();
     if number < 0.0 {
         text.push(b"-");
@@ -105,7 +105,9 @@ fn to_exponential(vm: &mut Vm, this: Value, args: Args) -> Completion {
         return Ok(number::to_string(vm, number).into());
     }
     let fraction = check_digits(vm, fraction, 0, "toExponential()")?;
-    signed(vm, number, |text, magnitude| text.exponential(magnitude, args.get(0).defined().map(|_| fraction + 1)))
+    signed(vm, number, |text: &mut Text, magnitude| {
+        text.exponential(magnitude, args.get(0).defined().map(|_| fraction + 1))
+    })
 }
 
 fn to_fixed(vm: &mut Vm, this: Value, args: Args) -> Completion {
@@ -115,7 +117,7 @@ fn to_fixed(vm: &mut Vm, this: Value, args: Args) -> Completion {
     if number.is_nan() || number.abs() >= 1e21 {
         return Ok(number::to_string(vm, number).into());
     }
-    signed(vm, number, |text, magnitude| text.fixed(magnitude, fraction))
+    signed(vm, number, |text: &mut Text, magnitude| text.fixed(magnitude, fraction))
 }
 
 fn to_precision(vm: &mut Vm, this: Value, args: Args) -> Completion {
@@ -125,14 +127,18 @@ fn to_precision(vm: &mut Vm, this: Value, args: Args) -> Completion {
         return Ok(number::to_string(vm, number).into());
     };
     let precision = check_digits(vm, precision, 1, "toPrecision()")?;
-    signed(vm, number, |text, magnitude| text.significant(magnitude, precision))
+    signed(vm, number, |text: &mut Text, magnitude| text.significant(magnitude, precision))
 }
 
 fn to_string(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let number = this_number(vm, this, "toString")?;
     match to_radix(vm, args.get(0))? {
         radix if radix == 10 || !number.is_finite() => Ok(number::to_string(vm, number).into()),
-        radix => signed(vm, number, |text, magnitude| text.in_radix(magnitude, radix)),
+        radix if f64::from(number as u32) == number => {
+            signed(vm, number, |text: &mut Text<32>, it| text.whole(it as u64, radix))
+        }
+        // The smallest double has 1,074 binary places.
+        radix => signed(vm, number, |text: &mut Text<1088>, magnitude| text.in_radix(magnitude, radix)),
     }
 }
 

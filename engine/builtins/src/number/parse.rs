@@ -16,7 +16,7 @@ fn split_sign(units: Units) -> (f64, Units) {
 /// The end of the digits that begin at `start`.
 #[inline]
 fn skip_digits(units: Units, start: usize, radix: u32) -> usize {
-    start + units.slice(start..).iter().take_while(|&unit| digit_value(unit) < radix).count()
+    start + number::count_digits(units.slice(start..), radix)
 }
 
 pub fn parse_float(vm: &mut Vm, _: Value, args: Args) -> Completion {
@@ -58,14 +58,11 @@ pub fn parse_int(vm: &mut Vm, _: Value, args: Args) -> Completion {
     };
     let units = units.slice(..skip_digits(units, 0, radix));
     let digits = units.iter().map(digit_value);
-    let exact =
-        digits.clone().try_fold(0u64, |value, digit| value.checked_mul(radix.into())?.checked_add(digit.into()));
-    let magnitude = match exact {
+    let magnitude = match radix {
         _ if units.is_empty() => f64::NAN,
-        Some(exact) => exact as f64,
-        None if radix == 10 => number::from_string(units),
-        None if radix.is_power_of_two() => number::from_binary_digits(digits, radix),
-        None => digits.fold(0.0, |value, digit| value * f64::from(radix) + f64::from(digit)),
+        10 => number::from_string(units),
+        _ if radix.is_power_of_two() => number::from_binary_digits(digits, radix),
+        _ => digits.fold(0.0, |value, digit| value * f64::from(radix) + f64::from(digit)),
     };
     Ok((sign * magnitude).into())
 }

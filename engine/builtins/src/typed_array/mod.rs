@@ -13,8 +13,8 @@ use crate::array::Sequence;
 use crate::array_buffer::requires_new;
 use crate::data_view::room_after;
 use windlass_vm::{
-    Args, Array, ArrayBuffer, ArrayFlags, Completion, ElementType, Intrinsic, IteratorRecord, Member, Native, Object,
-    Result, Spec, TypedArray, Value, Vm, key,
+    Args, Array, ArrayBuffer, ArrayFlags, Completion, ElementType, Intrinsic, IteratorRecord, Member, Name, Native,
+    NativeFunction, Object, Protector, Result, Spec, TypedArray, Value, Vm, key,
 };
 
 pub static CONSTRUCTOR: Spec = Spec::function(
@@ -95,13 +95,20 @@ fn is_abstract(vm: &mut Vm) -> Completion {
     Err(vm.type_error("Abstract class TypedArray not directly constructable"))
 }
 
+/// The prototype for a new array, unless it is made by its built-in constructor.
+#[inline]
+fn subclass_prototype(vm: &mut Vm, element: ElementType, new_target: Object) -> Result<Option<Object>> {
+    let is_builtin = vm.is_intrinsic(new_target, element.constructor());
+    (!is_builtin).then(|| new_target.prototype_for_new(vm, element.prototype())).transpose()
+}
+
 fn construct(vm: &mut Vm, element: ElementType, new_target: Object, args: Args) -> Completion {
     let Some(source) = args.get(0).as_object() else {
         let length = args.get(0).to_index(vm, "typed array length")?;
-        let prototype = new_target.prototype_for_new(vm, element.prototype())?;
-        return TypedArray::new(vm, element, Some(prototype), length).map(Value::from);
+        let prototype = subclass_prototype(vm, element, new_target)?;
+        return TypedArray::new(vm, element, prototype, length).map(Value::from);
     };
-    let prototype = Some(new_target.prototype_for_new(vm, element.prototype())?);
+    let prototype = subclass_prototype(vm, element, new_target)?;
     if let Some(buffer) = ArrayBuffer::of(vm, source.into()) {
         return view_of(vm, element, prototype, buffer, args.get(1), args.get(2)).map(Value::from);
     } else if let Some(source) = args.get(0).cast::<TypedArray>() {
@@ -150,6 +157,13 @@ fn items_of(vm: &mut Vm, source: Value, used_at_once: bool) -> Result<Sequence> 
     let items = match source.as_untouched_array(vm).filter(is_inert) {
         Some(array) => array.object(),
         None => match source.get_method(vm, key!("@@iterator"))? {
+            Some(method)
+                if let Some(array) = source.cast::<TypedArray>()
+                    && used_at_once
+                    && iterates_plainly(vm, method) =>
+            {
+                return array.validate(vm, "%TypedArray%.from").map(|length| Sequence::typed(array.object(), length));
+            }
             Some(method) => {
                 let items = Array::empty(vm);
                 IteratorRecord::from_method(vm, source, method)?.append_to(vm, items)?;
@@ -159,6 +173,13 @@ fn items_of(vm: &mut Vm, source: Value, used_at_once: bool) -> Result<Sequence> 
         },
     };
     Sequence::new(vm, items)
+}
+
+/// Whether a method gives an iterator that reads the elements of a typed array in turn and does nothing else.
+fn iterates_plainly(vm: &Vm, method: Object) -> bool {
+    let origin = Value::from(method).cast().and_then(NativeFunction::origin);
+    origin == Some((Intrinsic::TypedArrayPrototype, const { Name::of("values") }))
+        && vm.is_intact(Protector::ARRAY_ITERATION)
 }
 
 /// Stores items from a position on.
@@ -206,8 +227,15 @@ fn from(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let constructor = this_constructor(vm, this)?;
     let mapper = args.get(1).defined().map(|mapper| mapper.to_callable(vm)).transpose()?;
     let is_builtin = ElementType::ALL.iter().any(|element| vm.is_intrinsic(constructor, element.constructor()));
-    let items = items_of(vm, args.get(0), is_builtin && mapper.is_none())?;
+    let is_plain = is_builtin && mapper.is_none();
+    let items = items_of(vm, args.get(0), is_plain)?;
     let array = made_by(vm, constructor, &[items.length.into()], "%TypedArray%.from")?;
+    if let Some(source) = Value::from(items.object).cast::<TypedArray>().filter(|_| is_plain)
+        && source.length() == array.length()
+        && source.element_type().is_bigint() == array.element_type().is_bigint()
+    {
+        return array.copy_from(vm, 0, source, 0..source.length()).map(|()| array.into());
+    }
     let Some(mapper) = mapper else { return store_all(vm, array, 0, items).map(|()| array.into()) };
     for index in 0..items.length {
         let item = items.get(vm, index)?;

@@ -7,7 +7,7 @@ use crate::array::Sequence;
 use crate::array::iterator::{self, Yields};
 use crate::array::sort::{comparator, sort_with};
 use std::ops::Range;
-use windlass_vm::{Args, Completion, Intrinsic, List, Member, Object, Result, Spec, TypedArray, Value, Vm};
+use windlass_vm::{Args, Completion, Intrinsic, List, Member, Object, Protector, Result, Spec, TypedArray, Value, Vm};
 
 /// A method that starts by validating its receiver, and is written here or shared with arrays.
 macro_rules! method {
@@ -80,6 +80,9 @@ fn this_array(vm: &mut Vm, this: Value) -> Result<TypedArray> {
 
 /// The constructor for arrays derived from this one, unless that is the built-in one of its type.
 fn species(vm: &mut Vm, array: TypedArray) -> Result<Option<Object>> {
+    if vm.is_intact(Protector::TYPED_ARRAY_SPECIES) && array.has_initial_shape(vm) {
+        return Ok(None);
+    }
     let default = array.element_type().constructor();
     Ok(Some(array.object().species_constructor(vm, default)?).filter(|&species| !vm.is_intrinsic(species, default)))
 }

@@ -100,11 +100,15 @@ pub fn position(vm: &Vm, array: TypedArray, wanted: Value, range: Range<u64>, la
 }
 
 fn locate<const SIZE: usize>(elements: &[[u8; SIZE]], bits: u64, mask: u64, last: bool) -> Option<usize> {
-    if SIZE == 1 {
+    if SIZE == 1 && elements.len() > 32 {
         let bytes = elements.as_flattened();
         return if last { memchr::memrchr(bits as u8, bytes) } else { memchr::memchr(bits as u8, bytes) };
     }
-    let matches = |element: &[u8; SIZE]| bytes_of::<SIZE>(bits_of(element) & mask) == bytes_of(bits);
+    // Comparing whole words would not use the baseline's vector instructions.
+    let matches = |element: &[u8; SIZE]| {
+        let difference = (bits_of(element) & mask) ^ bits;
+        difference as u32 | if SIZE == 8 { (difference >> 32) as u32 } else { 0 } == 0
+    };
     // A group that is compared without a branch compiles to vector instructions.
     let lacks = |group: &&[[u8; SIZE]; 32]| !group.iter().fold(false, |found, element| found | matches(element));
     if last {

@@ -5,7 +5,7 @@ use crate::number::{self, DIGITS, digit_value};
 use crate::operators::Binary;
 use crate::{JsString, Result, Units, Vm};
 
-/// Up to this many limbs, digits are taken off one limb's worth at a time.
+/// Up to this many limbs, digits are converted one limb's worth at a time.
 const DIRECT_LIMBS: usize = 24;
 
 /// A radix, and the powers at which its numerals are split.
@@ -41,11 +41,19 @@ impl Radix {
         (level, self.digits << level)
     }
 
+    /// Reads decimal digits.
     fn read(&mut self, vm: &mut Vm, digits: Units) -> Result<BigInt> {
-        if digits.len() <= self.digits {
-            let value =
-                digits.iter().fold(0, |value, unit| value * u64::from(self.radix) + u64::from(digit_value(unit)));
-            return Ok(BigInt::from_i128(vm, value.into()));
+        if digits.len() <= self.digits * DIRECT_LIMBS {
+            let (groups, power) = (digits.len().div_ceil(self.digits), self.limb_power());
+            return BigInt::build(vm, false, groups, |out| {
+                for group in 0..groups {
+                    let end = digits.len() - (groups - 1 - group) * self.digits;
+                    let mut carry =
+                        number::small_integer(digits.slice(end.saturating_sub(self.digits)..end)).unwrap_or(0);
+                    out[..group].iter_mut().for_each(|limb| (*limb, carry) = limb.carrying_mul(power, carry));
+                    out[group] = carry;
+                }
+            });
         }
         let (level, low) = self.split(digits.len());
         let middle = digits.len() - low;
@@ -106,7 +114,7 @@ impl BigInt {
             None => (10, usize::from(matches!(units.get(0), Some(0x2b | 0x2d)))),
         };
         let digits = units.slice(skip..);
-        if (skip > 0 && digits.is_empty()) || digits.iter().any(|unit| digit_value(unit) >= radix) {
+        if (skip > 0 && digits.is_empty()) || number::count_digits(digits, radix) < digits.len() {
             return Ok(None);
         }
         let digits = digits.slice(digits.iter().take_while(|&unit| unit == 0x30).count()..);

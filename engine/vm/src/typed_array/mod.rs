@@ -12,7 +12,7 @@ pub(crate) use views::Views;
 
 use crate::array_buffer::Store;
 use crate::cell::cell_type;
-use crate::{ArrayBuffer, Object, Result, Throw, Value, Vm, number};
+use crate::{ArrayBuffer, CellType, Object, Result, Shape, Throw, Value, Vm, number};
 use std::ops::Range;
 
 cell_type!(TypedArray);
@@ -62,8 +62,21 @@ impl TypedArray {
 
     #[inline]
     fn with_internals(vm: &mut Vm, element: ElementType, prototype: Option<Object>, internals: &[Value]) -> TypedArray {
-        let prototype = prototype.unwrap_or_else(|| vm.intrinsic(element.prototype()));
-        TypedArray(Object::new(vm, element.class(), Some(prototype), internals).0)
+        if let Some(shape) = vm.roots.typed_array_shapes[element as usize].filter(|_| prototype.is_none()) {
+            return TypedArray(Object::with_internals(vm, Shape::assume(shape), internals).0);
+        }
+        let chosen = prototype.unwrap_or_else(|| vm.intrinsic(element.prototype()));
+        let object = Object::new(vm, element.class(), Some(chosen), internals);
+        if prototype.is_none() {
+            vm.roots.typed_array_shapes[element as usize] = Some(object.shape(vm).into());
+        }
+        TypedArray(object.0)
+    }
+
+    /// Whether the array has its built-in prototype and no named properties.
+    #[inline]
+    pub fn has_initial_shape(self, vm: &Vm) -> bool {
+        vm.roots.typed_array_shapes[self.element_type() as usize] == Some(self.object().shape(vm).into())
     }
 
     /// The number of elements within a buffer as it is now, unless the view is out of its bounds.
