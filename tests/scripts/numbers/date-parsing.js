@@ -58,5 +58,5 @@ console.log(local("on 2021.03.17"));
 // expect: Wed Mar 17 2021 0:0:0.0
 console.log(["", "1700000000", "17/03/2021", "2021-13-01", "2021-03-17T8:05", "2021-03-17T24:01Z"].map(Date.parse).join());
 // expect: NaN,NaN,NaN,NaN,NaN,NaN
-console.log(["17 Mar 2021 CET", "17 Mar 2021 13:00 pm", "+275760-09-13T00:00:00.001Z", "-000000-01-01"].map(Date.parse).join());
-// expect: NaN,NaN,NaN,978307200000
+console.log(["17 Mar 2021 CET", "17 Mar 2021 13:00 pm", "+275760-09-13T00:00:00.001Z", "-000000-01-01T00:00Z"].map(Date.parse).join());
+// expect: NaN,NaN,NaN,NaN

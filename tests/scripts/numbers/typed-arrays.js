@@ -40,4 +40,4 @@ console.log(plain.slice().constructor.name);
 // expect: Int8Array
 Object.defineProperty(Object.getPrototypeOf(Int8Array), Symbol.species, { value: Float32Array });
 console.log(plain.slice().constructor.name);
-// expect: Int8Array
+// expect: Float32Array
