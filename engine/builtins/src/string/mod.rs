@@ -163,7 +163,8 @@ fn widened<'a>(vm: &mut Vm, units: Units<'a>) -> Result<&'a [u16]> {
 /// The index of the first unit that passes `test`.
 #[inline]
 fn position(vm: &mut Vm, units: Units, test: impl Fn(u16) -> bool) -> Result<Option<usize>> {
-    for start in (0..units.len()).step_by(STRIDE) {
+    let mut start = 0;
+    while start < units.len() {
         let found = match units.slice(start..units.len().min(start + STRIDE)) {
             Units::Latin1(chunk) => chunk.iter().position(|&unit| test(unit.into())),
             Units::Utf16(chunk) => chunk.iter().position(|&unit| test(unit)),
@@ -171,6 +172,7 @@ fn position(vm: &mut Vm, units: Units, test: impl Fn(u16) -> bool) -> Result<Opt
         if let Some(index) = found {
             return Ok(Some(start + index));
         }
+        start += STRIDE;
         vm.poll()?;
     }
     Ok(None)

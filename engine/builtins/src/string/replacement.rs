@@ -59,8 +59,9 @@ impl<'a> Replacement<'a> {
         self.out.push_units(vm, self.units.slice(done.min(range.start)..range.start))?;
         let range = range.start..range.end.min(self.units.len());
         match self.replacer {
-            Replacer::Literal(text) => self.out.push_units(vm, text)?,
-            Replacer::Template(template) => self.expand(vm, template, range.clone(), groups)?,
+            // Expanding is what refuses `null` for the named groups.
+            Replacer::Literal(text) if !matches!(groups, Groups::Listed { named: Value::NULL, .. }) => self.out.push_units(vm, text)?,
+            Replacer::Literal(text) | Replacer::Template(text) => self.expand(vm, text, range.clone(), groups)?,
             Replacer::Function(function) => {
                 let text = self.call(vm, function, range.start, groups)?.to_string(vm)?;
                 self.out.push(vm, text)?;

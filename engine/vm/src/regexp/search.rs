@@ -54,7 +54,7 @@ impl Pattern {
         }
         if found == Ok(true) {
             *last_start = scratch.registers()[0] as usize;
-            vm.roots.last_match = [self.into(), subject.into(), subject.into()].map(Some);
+            vm.roots.last_match = [Some(self.into()), Some(subject.into()), Some(subject.into())];
         }
         vm.searches = Some(searches);
         std::hint::black_box(self);
