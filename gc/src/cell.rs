@@ -59,6 +59,7 @@ pub const fn young_header(shape: u32, kind: u8, words: u16) -> u64 {
 
 const _: () = assert!(cfg!(target_endian = "little") && size_of::<usize>() == WORD);
 
+#[inline]
 pub(crate) const fn header_word(shape: u32, kind: u8, state: u8, words: u16) -> u64 {
     shape as u64 | (kind as u64) << 32 | (state as u64) << 40 | (words as u64) << 48
 }

@@ -10,6 +10,8 @@ use crate::subject::{Subject, Unit};
 pub(crate) const POLL_INTERVAL: usize = 1 << 15;
 /// The steps that machine code may take at once, which last about a millisecond.
 const FUEL: isize = 1 << 20;
+/// For fewer start positions than this, setting up a vector search takes longer than it saves.
+const SHORT: usize = 32;
 const FIRST_STACK_ENTRIES: usize = 32;
 
 /// Whoever runs a search, and may stop it.
@@ -98,6 +100,7 @@ fn grow<T: Default + Clone>(items: &mut Vec<T>, more: usize, host: &mut dyn Host
 impl Program {
     /// Looks for the first match at or after `from`, or only at `from` with the `y` flag, and leaves its groups in
     /// [`Scratch::registers`]. The subject must be shorter than 2³¹ units.
+    #[inline]
     pub fn search<U: Unit>(
         &self,
         units: &[U],
@@ -106,7 +109,7 @@ impl Program {
         host: &mut dyn Host,
     ) -> Result<bool, Stopped> {
         let Some((at, last)) = self.start_range(units, from) else { return Ok(false) };
-        if at < last && !self.has_required_unit(&units[at..], scratch, host)? {
+        if last - at > SHORT && !self.has_required_unit(&units[at..], scratch, host)? {
             return Ok(false);
         }
         scratch.prepare(self, host)?;
@@ -139,17 +142,27 @@ impl Program {
                     scratch.grow_stack(host)?;
                     scratch.prepare(self, host)?;
                 }
-                Outcome::Deferred => {
-                    scratch.prepare(self, host)?;
-                    let mut matcher = Matcher::new(self, Subject(units), scratch, host);
-                    if matcher.attempt(at)? {
-                        return Ok(true);
-                    }
-                    at = matcher.ruled_out() + 1;
-                }
+                Outcome::Deferred => match self.take_over(units, at, scratch, host)? {
+                    Some(next) => at = next,
+                    None => return Ok(true),
+                },
             }
         }
         Ok(false)
+    }
+
+    /// Makes an attempt that machine code gave up. Gives the next start position, unless it matches.
+    #[cold]
+    fn take_over<U: Unit>(
+        &self,
+        units: &[U],
+        at: usize,
+        scratch: &mut Scratch,
+        host: &mut dyn Host,
+    ) -> Result<Option<usize>, Stopped> {
+        scratch.prepare(self, host)?;
+        let mut matcher = Matcher::new(self, Subject(units), scratch, host);
+        Ok((!matcher.attempt(at)?).then(|| matcher.ruled_out() + 1))
     }
 
     #[inline(never)]
@@ -192,7 +205,7 @@ impl Program {
     }
 
     /// A match ends after the unit that this finds, so repeated searches stay linear.
-    #[inline]
+    #[inline(never)]
     fn has_required_unit<U: Unit>(
         &self,
         units: &[U],
@@ -216,7 +229,9 @@ impl Program {
     /// The first position from `at` to `last` that the prefix or the probes allow.
     #[inline]
     fn next_candidate<U: Unit>(&self, units: &[U], mut at: usize, last: usize) -> Option<usize> {
-        if let (Some(bytes), Some(prefix)) = (U::as_bytes(units), &self.start.prefix) {
+        if let (Some(bytes), Some(prefix)) = (U::as_bytes(units), &self.start.prefix)
+            && last - at > 2 * SHORT
+        {
             return prefix.find(&bytes[at..last + prefix.needle().len()]).map(|found| at + found);
         }
         let [rarest, others @ ..] = &self.start.probes[..] else { return Some(at) };

@@ -7,6 +7,8 @@ use crate::regexp::{self, is_regexp, methods};
 use windlass_vm::regexp::{Flags, RegExp};
 use windlass_vm::{Args, Array, Completion, JsString, Key, List, Result, Value, Vm, key};
 
+const TYPICAL_PARTS: usize = 8;
+
 type Method = fn(&mut Vm, Value, &[Value]) -> Completion;
 
 /// Calls the method `key` of `pattern`, if it has one. `original` is what `RegExp.prototype` has there.
@@ -113,6 +115,7 @@ pub fn split(vm: &mut Vm, this: Value, args: Args) -> Completion {
             vm.poll()?;
         }
     } else {
+        parts = List::with_capacity(vm, subject.len().min(TYPICAL_PARTS))?;
         let (search, mut start) = (Search::new(vm, subject, separator)?, 0);
         while start <= subject.len() && parts.len() < limit {
             let end = search.find(vm, start)?.unwrap_or(subject.len());

@@ -60,7 +60,9 @@ impl<'a> Replacement<'a> {
         let range = range.start..range.end.min(self.units.len());
         match self.replacer {
             // Expanding is what refuses `null` for the named groups.
-            Replacer::Literal(text) if !matches!(groups, Groups::Listed { named: Value::NULL, .. }) => self.out.push_units(vm, text)?,
+            Replacer::Literal(text) if !matches!(groups, Groups::Listed { named: Value::NULL, .. }) => {
+                self.out.push_units(vm, text)?
+            }
             Replacer::Literal(text) | Replacer::Template(text) => self.expand(vm, text, range.clone(), groups)?,
             Replacer::Function(function) => {
                 let text = self.call(vm, function, range.start, groups)?.to_string(vm)?;

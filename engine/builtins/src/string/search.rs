@@ -7,8 +7,7 @@ use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
 
 /// How often the first byte of a needle may mislead before a full searcher is worth setting up.
 const FALSE_STARTS: usize = 4;
-/// Below this many units a plain loop beats setting up any search.
-const SHORT: usize = 16;
+const NEAR_WORDS: usize = 2;
 
 /// A string to look for in one haystack.
 pub struct Search<'a> {
@@ -78,18 +77,31 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let starts = &haystack[..haystack.len() - rest.len()];
     let mut at = 0;
     for _ in 0..FALSE_STARTS {
-        let ahead = &starts[at..];
-        at += if ahead.len() < SHORT {
-            ahead.iter().position(|byte| byte == first)
-        } else {
-            memchr::memchr(*first, ahead)
-        }?;
-        if rest.is_empty() || haystack[at + 1..].starts_with(rest) {
+        at += find_byte(&starts[at..], *first)?;
+        let candidate = &haystack[at + 1..][..rest.len()];
+        if candidate.last() == rest.last() && (rest.len() < 2 || candidate == rest) {
             return Some(at);
         }
         at += 1;
     }
     memmem::find(&haystack[at..], needle).map(|found| at + found)
+}
+
+/// Separators are mostly near, so the first bytes are tested as words before a vector search is set up.
+#[inline]
+fn find_byte(haystack: &[u8], byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let mut at = 0;
+    for &word in haystack.as_chunks().0.iter().take(NEAR_WORDS) {
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+        let zeros = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        if zeros != 0 {
+            return Some(at + zeros.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    let rest = &haystack[at..];
+    Some(at + if rest.len() < 8 { rest.iter().position(|&other| other == byte) } else { memchr::memchr(byte, rest) }?)
 }
 
 fn index_value(index: Option<usize>) -> Value {

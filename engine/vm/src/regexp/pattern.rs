@@ -13,17 +13,20 @@ pub struct Pattern(Slots);
 
 const SOURCE: usize = 0;
 const FLAGS: usize = 1;
-const COMPILED: usize = 2;
+/// The [`External`] that owns the compiled pattern, or the hole.
+const OWNER: usize = 2;
+/// Its raw address, which spares each search a downcast.
+const COMPILED: usize = 3;
 /// The keys of the named groups.
-const NAMES: usize = 3;
+const NAMES: usize = 4;
 
 /// Patterns made from strings are remembered in a table of this size, in which a new one replaces an old.
 const CACHE_SIZE: usize = 128;
 const LONGEST_CACHED: usize = 1 << 14;
 
 /// The steps of the interpreter that cost about as much as compiling a program, and each of its instructions, does.
-const STEPS_PER_PROGRAM: usize = 20_000;
-const STEPS_PER_INSTRUCTION: usize = 1000;
+const STEPS_PER_PROGRAM: usize = 50_000;
+const STEPS_PER_INSTRUCTION: usize = 3000;
 /// Machine code is charged by estimate, as it appears when the compiler thread gets to it.
 const MACHINE_BYTES_PER_PROGRAM: usize = 6 << 10;
 const MACHINE_BYTES_PER_INSTRUCTION: usize = 160;
@@ -61,7 +64,7 @@ impl Pattern {
 
     /// For a source that is known to be valid.
     pub(crate) fn unchecked(vm: &mut Vm, source: JsString, flags: Flags) -> Pattern {
-        Pattern(Slots::of(vm, &[source.into(), flags.bits().into(), Value::HOLE, Slots::empty().into()]))
+        Pattern(Slots::of(vm, &[source.into(), flags.bits().into(), Value::HOLE, Value::HOLE, Slots::empty().into()]))
     }
 
     #[inline]
@@ -86,7 +89,8 @@ impl Pattern {
         if self.0.get(COMPILED).is_hole() {
             self.compile(vm)?;
         }
-        Ok(External::assume(self.0.get(COMPILED)).get().expect("the slot holds a compiled pattern"))
+        // SAFETY: the address is that of a payload which never moves, and whose owner this pattern keeps alive.
+        Ok(unsafe { &*(self.0.get(COMPILED).as_raw() as *const Compiled) })
     }
 
     #[cold]
@@ -104,7 +108,9 @@ impl Pattern {
         let budget = if vm.tiering.eager { 1 } else { STEPS_PER_PROGRAM + STEPS_PER_INSTRUCTION * program.code.len() };
         let compiled =
             External::new(vm, Compiled { program: Arc::new(program), budgets: [budget.into(), budget.into()], charge });
-        self.0.set(vm, COMPILED, compiled);
+        self.0.set(vm, OWNER, compiled);
+        let address = std::ptr::from_ref(compiled.get::<Compiled>().expect("it has this type"));
+        self.0.set(vm, COMPILED, Value::raw(address as u64));
         Ok(())
     }
 
@@ -143,7 +149,7 @@ impl Compiled {
     #[inline]
     pub fn warm(&self, vm: &mut Vm, wide: bool, steps: usize) {
         let budget = &self.budgets[usize::from(wide)];
-        if (1..=steps).contains(&budget.replace(budget.get().saturating_sub(steps))) {
+        if budget.get() != 0 && budget.replace(budget.get().saturating_sub(steps)) <= steps {
             self.request_machine_code(vm, wide);
         }
     }

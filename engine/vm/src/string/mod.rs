@@ -48,10 +48,32 @@ impl JsString {
     /// Copies units, as Latin-1 if they allow it.
     pub fn from_units<'a>(vm: &mut Vm, units: impl Into<Units<'a>>) -> Result<JsString> {
         let units = units.into();
-        match units.len() {
-            0 => Ok(JsString::empty()),
-            1 => Ok(JsString::from_unit(vm, units.at(0))),
-            length => Ok(JsString::blank(vm, length, !units.fits_latin1())?.with(units)),
+        match units {
+            Units::Latin1(bytes) if bytes.len() < JsString::MIN_INDIRECT => Ok(JsString::from_few(vm, bytes)),
+            _ if units.len() < 2 => Ok(units.get(0).map_or(JsString::empty(), |unit| JsString::from_unit(vm, unit))),
+            _ => Ok(JsString::blank(vm, units.len(), !units.fits_latin1())?.with(units)),
+        }
+    }
+
+    /// Copies up to 32 bytes by two moves that overlap, which takes less time than calling `memcpy`.
+    #[inline]
+    fn from_few(vm: &mut Vm, bytes: &[u8]) -> JsString {
+        #[inline(always)]
+        fn copy<const N: usize>(vm: &mut Vm, bytes: &[u8]) -> JsString {
+            let (kind, words) = JsString::flat_layout(bytes.len(), false);
+            let string = JsString::flat(vm.alloc(kind, STRING_SHAPE, words), bytes.len());
+            let (buffer, tail) = (&mut string.buffer()[..bytes.len()], bytes.len() - N);
+            buffer[..N].copy_from_slice(&bytes[..N]);
+            buffer[tail..][..N].copy_from_slice(&bytes[tail..][..N]);
+            string
+        }
+        match bytes.len() {
+            0 => JsString::empty(),
+            1 => names::character(bytes[0]),
+            2..4 => copy::<2>(vm, bytes),
+            4..8 => copy::<4>(vm, bytes),
+            8..16 => copy::<8>(vm, bytes),
+            _ => copy::<16>(vm, bytes),
         }
     }
 
@@ -88,6 +110,7 @@ impl JsString {
         if length > JsString::MAX_LENGTH { Err(vm.range_error("Invalid string length")) } else { Ok(()) }
     }
 
+    #[inline]
     fn flat_layout(length: usize, wide: bool) -> (Kind, usize) {
         let kind = if wide { Kind::Utf16 } else { Kind::Latin1 };
         (kind, JsString::UNITS + (length << u8::from(wide)).div_ceil(8))
@@ -276,6 +299,16 @@ impl JsString {
 
     /// The units in `range`, which must lie within the string.
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<JsString> {
+        match self.flat_units() {
+            Some(Units::Latin1(bytes)) if range.len() < self.len().min(JsString::MIN_INDIRECT) => {
+                Ok(JsString::from_few(vm, &bytes[range]))
+            }
+            _ => self.any_substring(vm, range),
+        }
+    }
+
+    #[inline(never)]
+    fn any_substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<JsString> {
         if range == (0..self.len()) {
             return Ok(self);
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 use std::sync::LazyLock;
 use windlass_bytecode::Text;
 
@@ -52,8 +52,13 @@ impl<'a> Units<'a> {
 
     #[inline]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Units<'a> {
-        let range = (range.start_bound().cloned(), range.end_bound().cloned());
-        with_units!(self, units => units[range].into())
+        let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last + 1,
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len(),
+        };
+        with_units!(self, units => units[start..end].into())
     }
 
     /// The memory of the units.
