@@ -16,8 +16,17 @@ mod symbol;
 
 // Indexed and keyed collections.
 pub mod array;
+mod map;
+mod set;
+mod weak_collections;
+mod weak_ref;
 
 // Control abstractions.
+mod async_iterator;
+mod disposable_stack;
+mod generator;
+mod iterator;
+mod promise;
 
 // Text.
 mod regexp;
@@ -40,7 +49,6 @@ pub static LIBRARY: Library = Library { spec };
 
 fn spec(intrinsic: Intrinsic) -> &'static Spec {
     use Intrinsic::*;
-    static EMPTY: Spec = Spec::object(&[]);
     match intrinsic {
         // Fundamental objects.
         Global => &global::GLOBAL,
@@ -84,8 +92,42 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         ArrayValues => &array::VALUES,
         ArrayToString => &array::TO_STRING,
         ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
+        Map => &map::CONSTRUCTOR,
+        MapPrototype => &map::PROTOTYPE,
+        MapIteratorPrototype => &map::ITERATOR_PROTOTYPE,
+        Set => &set::CONSTRUCTOR,
+        SetPrototype => &set::PROTOTYPE,
+        SetIteratorPrototype => &set::ITERATOR_PROTOTYPE,
+        WeakMap => &weak_collections::MAP_CONSTRUCTOR,
+        WeakMapPrototype => &weak_collections::MAP_PROTOTYPE,
+        WeakSet => &weak_collections::SET_CONSTRUCTOR,
+        WeakSetPrototype => &weak_collections::SET_PROTOTYPE,
+        WeakRef => &weak_ref::CONSTRUCTOR,
+        WeakRefPrototype => &weak_ref::PROTOTYPE,
+        FinalizationRegistry => &weak_ref::REGISTRY_CONSTRUCTOR,
+        FinalizationRegistryPrototype => &weak_ref::REGISTRY_PROTOTYPE,
 
         // Control abstractions.
+        Iterator => &iterator::CONSTRUCTOR,
+        IteratorPrototype => &iterator::PROTOTYPE,
+        IteratorHelperPrototype => &iterator::HELPER_PROTOTYPE,
+        WrapForValidIteratorPrototype => &iterator::WRAPPER_PROTOTYPE,
+        AsyncIteratorPrototype => &async_iterator::PROTOTYPE,
+        AsyncFromSyncIteratorPrototype => &async_iterator::FROM_SYNC_PROTOTYPE,
+        GeneratorFunction => &generator::FUNCTION.constructor,
+        GeneratorFunctionPrototype => &generator::FUNCTION.prototype,
+        GeneratorPrototype => &generator::PROTOTYPE,
+        AsyncFunction => &generator::ASYNC_FUNCTION.constructor,
+        AsyncFunctionPrototype => &generator::ASYNC_FUNCTION.prototype,
+        AsyncGeneratorFunction => &generator::ASYNC_GENERATOR_FUNCTION.constructor,
+        AsyncGeneratorFunctionPrototype => &generator::ASYNC_GENERATOR_FUNCTION.prototype,
+        AsyncGeneratorPrototype => &generator::ASYNC_PROTOTYPE,
+        Promise => &promise::CONSTRUCTOR,
+        PromisePrototype => &promise::PROTOTYPE,
+        DisposableStack => &disposable_stack::STACK.constructor,
+        DisposableStackPrototype => &disposable_stack::STACK.prototype,
+        AsyncDisposableStack => &disposable_stack::ASYNC_STACK.constructor,
+        AsyncDisposableStackPrototype => &disposable_stack::ASYNC_STACK.prototype,
 
         // Text.
         String => &string::CONSTRUCTOR,
@@ -113,8 +155,5 @@ fn spec(intrinsic: Intrinsic) -> &'static Spec {
         TypedArrayPrototype => &typed_array::PROTOTYPE,
         typed_array::any_subclass!() => typed_array::subclass(intrinsic),
         Json => &json::JSON,
-
-        // Objects that have no table.
-        _ => &EMPTY,
     }
 }

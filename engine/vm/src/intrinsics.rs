@@ -177,6 +177,10 @@ pub enum CommonShape {
     /// `{ value, done }`
     IteratorResult,
     Promise,
+    Map,
+    Set,
+    MapIterator,
+    SetIterator,
     RegExp,
     /// An array with `index`, `input` and `groups` inline.
     MatchResult,
@@ -335,6 +339,10 @@ impl Vm {
                 vec![(key!("value"), Attributes::DEFAULT), (key!("done"), Attributes::DEFAULT)],
             ),
             CommonShape::Promise => (PromisePrototype, &crate::promise::PROMISE, vec![]),
+            CommonShape::Map => (MapPrototype, &crate::collection::MAP, vec![]),
+            CommonShape::Set => (SetPrototype, &crate::collection::SET, vec![]),
+            CommonShape::MapIterator => (MapIteratorPrototype, &crate::collection::MAP_ITERATOR, vec![]),
+            CommonShape::SetIterator => (SetIteratorPrototype, &crate::collection::SET_ITERATOR, vec![]),
             CommonShape::RegExp => {
                 (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)])
             }

@@ -72,22 +72,50 @@ impl IteratorRecord {
     }
 
     fn step_by_protocol(self, vm: &mut Vm) -> Result<Option<Value>> {
+        self.call_next(vm, &[]).and_then(|result| vm.read_iterator_result(result))
+    }
+
+    /// `IteratorStep`, which reads no result's value. Says whether there was one.
+    pub fn skip(&mut self, vm: &mut Vm) -> Result<bool> {
+        if self.next.is_int32() {
+            return Ok(self.step(vm)?.is_some());
+        }
+        let result = self.call_next(vm, &[])?;
+        Ok(!vm.check_iterator_result(result)?.get(vm, key!("done"))?.is_truthy())
+    }
+
+    /// Calls the `next` of a record that has an iterator object.
+    #[inline]
+    pub fn call_next(self, vm: &mut Vm, arguments: &[Value]) -> Completion {
         let next = self.next.as_object().ok_or_else(|| vm.type_error("The iterator's 'next' is not a function"))?;
-        let result = next.call(vm, self.iterator.into(), &[])?;
-        let result = vm.check_iterator_result(result)?;
-        if result.get(vm, key!("done"))?.is_truthy() { Ok(None) } else { result.get(vm, key!("value")).map(Some) }
+        next.call(vm, self.iterator.into(), arguments)
+    }
+
+    /// Reads a record from two internal slots of an object.
+    #[inline]
+    pub fn load(owner: Object, slot: usize) -> IteratorRecord {
+        IteratorRecord { iterator: Object::assume(owner.internal(slot)), next: owner.internal(slot + 1) }
+    }
+
+    #[inline]
+    pub fn store(self, vm: &mut Vm, owner: Object, slot: usize) {
+        owner.set_internal(vm, slot, self.iterator);
+        owner.set_internal(vm, slot + 1, self.next);
+    }
+
+    /// The object whose `return` or `throw` is to be called. An array gets its iterator only now.
+    pub fn iterator_object(self, vm: &mut Vm) -> Completion {
+        let iterator = self.iterator.into();
+        if self.next.is_int32() { vm.intrinsic(Intrinsic::ArrayValues).call(vm, iterator, &[]) } else { Ok(iterator) }
     }
 
     /// `IteratorClose`, when the loop ends early without an exception.
     #[inline]
     pub fn close(self, vm: &mut Vm) -> Result<()> {
-        let mut iterator = self.iterator.into();
-        if self.next.is_int32() {
-            if vm.is_intact(Protector::ARRAY_ITERATION) {
-                return Ok(());
-            }
-            iterator = vm.intrinsic(Intrinsic::ArrayValues).call(vm, iterator, &[])?;
+        if self.next.is_int32() && vm.is_intact(Protector::ARRAY_ITERATION) {
+            return Ok(());
         }
+        let iterator = self.iterator_object(vm)?;
         if let Some(method) = iterator.get_method(vm, key!("return"))? {
             let result = method.call(vm, iterator, &[])?;
             vm.check_iterator_result(result)?;
@@ -142,6 +170,12 @@ impl Vm {
     pub fn iterator_result(&mut self, value: Value, done: bool) -> Value {
         let shape = self.common_shape(CommonShape::IteratorResult);
         Object::with_fields(self, shape, &[value, done.into()]).into()
+    }
+
+    /// The value of an iterator's result, unless that says it is done.
+    pub fn read_iterator_result(&mut self, result: Value) -> Result<Option<Value>> {
+        let result = self.check_iterator_result(result)?;
+        if result.get(self, key!("done"))?.is_truthy() { Ok(None) } else { result.get(self, key!("value")).map(Some) }
     }
 
     #[inline]

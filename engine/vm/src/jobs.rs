@@ -48,6 +48,8 @@ pub(crate) struct Jobs {
     /// How many jobs at the front hold no young cell.
     old: usize,
     charge: Charge,
+    /// Whether a job that looks through the finalization registries is waiting.
+    pub(crate) cleanup_is_queued: bool,
 }
 
 impl Jobs {

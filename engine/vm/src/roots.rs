@@ -78,6 +78,8 @@ roots! {
     rejections: Option<Value> = None,
     /// The targets of weak references that the running job has seen.
     kept_targets: Option<Value> = None,
+    /// Weak references to the finalization registries.
+    registries: Option<Value> = None,
 
     /// The innermost array that is being joined, and the record of the one around it.
     joining: Option<Value> = None,
@@ -106,6 +108,7 @@ struct Visit<'a> {
     views: &'a mut Views,
     jobs: &'a mut crate::jobs::Jobs,
     released: usize,
+    swept: bool,
 }
 
 impl windlass_gc::Roots for Visit<'_> {
@@ -136,6 +139,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.names.retain(|name| is_live(name.0));
         self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
         self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
+        self.swept = true;
         self.registry.sweep(is_live);
         self.watches.sweep(is_live);
         self.caches.sweep(is_live);
@@ -157,7 +161,7 @@ impl Vm {
         let running = activations.map(|activation| activation.site().code.0.address() as u64).collect();
         let frames = self.registers.start.cast_const();
         let frames = frames.cast()..self.frame.existing().map_or(frames, |frame| frame.end()).cast();
-        let released = platform::with_registers_spilled(|lowest| {
+        let (released, swept) = platform::with_registers_spilled(|lowest| {
             let mut visit = Visit {
                 ranges: [lowest as *const u64..self.stack_base as *const u64, frames],
                 roots: &mut self.roots,
@@ -173,13 +177,17 @@ impl Vm {
                 views: &mut self.views,
                 jobs: &mut self.jobs,
                 released: 0,
+                swept: false,
             };
             // SAFETY: every value is on one of the two stacks, in a root or in a cell.
             unsafe { self.heap.collect(kind, &mut visit) };
-            visit.released
+            (visit.released, visit.swept)
         });
         self.heap.release_external(released);
         self.enlist_promoted_views();
         self.jobs.note_promotions();
+        if swept {
+            self.schedule_cleanup();
+        }
     }
 }

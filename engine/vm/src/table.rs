@@ -205,6 +205,11 @@ impl Table {
         if self.len() >= Table::MAX_ENTRIES {
             return Err(vm.range_error("Too many entries: a collection or object holds at most 16777216"));
         }
+        self.copied(vm).inspect(|&table| self.0.set(vm, Table::SUCCESSOR, table))
+    }
+
+    /// A table with the entries that are present, and room for more.
+    pub(crate) fn copied(self, vm: &mut Vm) -> Result<Table> {
         let capacity = (self.len() + self.len() / 2 + 1).next_power_of_two().clamp(4, Table::MAX_ENTRIES);
         let table = Table::blank(vm.alloc_sized(Kind::Table, self.0.tag(), Table::words(capacity))?, capacity);
         table.0.set(vm, 1, self.0.get(1));
@@ -213,7 +218,6 @@ impl Table {
             table.append(vm, hash, self.key(entry), self.value(entry), self.attributes(entry));
             vm.check_termination()?;
         }
-        self.0.set(vm, Table::SUCCESSOR, table);
         Ok(table)
     }
 

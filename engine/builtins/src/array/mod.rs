@@ -4,6 +4,7 @@
 mod callbacks;
 mod copying;
 mod editing;
+mod from_async;
 pub mod iterator;
 mod join;
 mod output;
@@ -27,6 +28,7 @@ pub static CONSTRUCTOR: Spec = Spec::function(
     &[
         Member::prototype(Intrinsic::ArrayPrototype),
         Member::method("from", 1, from),
+        Member::method("fromAsync", 1, from_async::from_async),
         Member::method("isArray", 1, |vm, _, args| is_array(vm, args.get(0)).map(Value::from)),
         Member::method("of", 0, of),
         Member::species(),

@@ -72,6 +72,15 @@ impl Native {
         Native { call, construct: None, step: None, name: Name::of(name), prefix: "", length }
     }
 
+    /// A constructor that cannot be called without `new`.
+    pub const fn class(name: &str, length: u8, construct: ConstructFn) -> Native {
+        fn call(vm: &mut Vm, _: Value, args: Args) -> Completion {
+            let name = NativeFunction(args.callee.0).native().name.as_str();
+            Err(vm.type_error(format_args!("Constructor {name} requires 'new'")))
+        }
+        Native::new(name, length, call).constructor(construct)
+    }
+
     pub const fn constructor(self, construct: ConstructFn) -> Native {
         Native { construct: Some(construct), ..self }
     }

@@ -19,11 +19,12 @@ pub(super) fn get_iterator(vm: &mut Vm, iterable: Value) -> Completion {
 }
 
 pub(super) fn get_async_iterator(vm: &mut Vm, iterable: Value) -> Completion {
-    let iterator = if iterable.is_nullish() { None } else { awaiting::async_iterator_of(vm, iterable)? };
-    iterator.map(Value::from).ok_or_else(|| {
+    let source = if iterable.is_nullish() { None } else { awaiting::AsyncIterable::of(vm, iterable)? };
+    let source = source.ok_or_else(|| {
         let subject = vm.running_subject().unwrap_or_else(|| vm.describe(iterable));
         vm.type_error(format_args!("{subject} is not async iterable"))
-    })
+    })?;
+    source.open(vm).map(Value::from)
 }
 
 pub(super) fn await_value(vm: &mut Vm, coroutine: Value, value: Value) -> Completion {

@@ -3,7 +3,7 @@
 
 use super::integer;
 use crate::object::Attributes;
-use crate::{Array, ArrayFlags, CellType, Completion, Intrinsic, Value, Vm, key};
+use crate::{Array, ArrayFlags, CellType, Completion, Intrinsic, Object, Promise, Result, Value, Vm, key};
 
 const STATE: usize = 0;
 /// The states: an `await using` of null or undefined is owed one `await`, unless there has been any other.
@@ -17,7 +17,7 @@ const ASYNC: u8 = 1;
 /// `await using` of something that has only `Symbol.dispose`, whose result is not awaited.
 const SYNC_AS_ASYNC: u8 = 2;
 
-pub(super) fn add_resource(vm: &mut Vm, resources: Value, value: Value, is_async: Value) -> Completion {
+pub fn add_resource(vm: &mut Vm, resources: Value, value: Value, is_async: Value) -> Completion {
     let (list, is_async) = (Array::assume(resources), is_async.is_truthy());
     let (method, how) = match value {
         Value::NULL | Value::UNDEFINED if is_async => (Value::UNDEFINED, ASYNC),
@@ -32,14 +32,22 @@ pub(super) fn add_resource(vm: &mut Vm, resources: Value, value: Value, is_async
             },
         },
     };
+    push(vm, list, [value, method, how.into()]).map(|()| value)
+}
+
+/// Adds a function to call with no receiver.
+pub fn add_callback(vm: &mut Vm, resources: Value, callback: Object, is_async: bool) -> Result<()> {
+    push(vm, Array::assume(resources), [Value::UNDEFINED, callback.into(), if is_async { ASYNC } else { SYNC }.into()])
+}
+
+fn push(vm: &mut Vm, list: Array, resource: [Value; 3]) -> Result<()> {
     if list.is_empty() {
         list.push(vm, NOTHING_OWED)?;
     }
-    let resource = [value, method, how.into()];
-    list.extend(vm, &resource, ArrayFlags::of_all(&resource)).map(|()| value)
+    list.extend(vm, &resource, ArrayFlags::of_all(&resource))
 }
 
-pub(super) fn dispose_next(vm: &mut Vm, resources: Value) -> Completion {
+pub fn dispose_next(vm: &mut Vm, resources: Value) -> Completion {
     let list = Array::assume(resources);
     let Some((&state, rest)) = list.values().split_first() else { return Ok(Value::HOLE) };
     let (state, newest) = (integer(state) as u8, rest.last_chunk().copied());
@@ -58,13 +66,16 @@ pub(super) fn dispose_next(vm: &mut Vm, resources: Value) -> Completion {
     let awaited = match integer(how) as u8 {
         SYNC => return result.map(|_| resources),
         ASYNC => result?,
-        _ => result.map(|_| Value::UNDEFINED)?,
+        _ => {
+            let (outcome, promise) = (vm.outcome_of(result)?, Promise::new(vm));
+            promise.settle(vm, outcome.map(|_| Value::UNDEFINED)).map(|()| promise.into())?
+        }
     };
     set_state(vm, AWAITED);
     Ok(awaited)
 }
 
-pub(super) fn suppress_error(vm: &mut Vm, earlier: Value, error: Value) -> Completion {
+pub fn suppress_error(vm: &mut Vm, earlier: Value, error: Value) -> Completion {
     let Some(suppressed) = earlier.present() else { return Ok(error) };
     let prototype = vm.intrinsic(Intrinsic::SuppressedErrorPrototype);
     let combined = vm.new_error(prototype, None)?;

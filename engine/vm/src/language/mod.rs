@@ -5,7 +5,7 @@
 
 mod classes;
 mod coroutines;
-mod disposal;
+pub mod disposal;
 mod dynamic_scope;
 mod errors;
 mod eval;

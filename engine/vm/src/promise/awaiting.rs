@@ -74,20 +74,30 @@ pub fn settle_async(vm: &mut Vm, coroutine: Coroutine, outcome: Outcome) -> Comp
     Promise::assume(promise).settle(vm, outcome).map(|()| promise)
 }
 
-/// `CreateAsyncFromSyncIterator`
-pub fn async_from_sync(vm: &mut Vm, record: IteratorRecord) -> Object {
-    let internals = [record.iterator.into(), record.next];
-    Object::builtin(vm, &ASYNC_FROM_SYNC_ITERATOR, Intrinsic::AsyncFromSyncIteratorPrototype, &internals)
+/// A value, and the method that gives its iterator.
+pub struct AsyncIterable {
+    value: Value,
+    method: Object,
+    is_async: bool,
 }
 
-/// The iterator of `GetIterator(iterable, async)`, or `None` if the value has neither method.
-pub fn async_iterator_of(vm: &mut Vm, iterable: Value) -> Result<Option<Object>> {
-    if let Some(method) = iterable.get_method(vm, key!("@@asyncIterator"))? {
-        let iterator = method.call(vm, iterable, &[])?.as_object();
-        return iterator
-            .map(Some)
-            .ok_or_else(|| vm.type_error("Result of the Symbol.asyncIterator method is not an object"));
+impl AsyncIterable {
+    /// `None` if the value has neither method.
+    pub fn of(vm: &mut Vm, value: Value) -> Result<Option<AsyncIterable>> {
+        if let Some(method) = value.get_method(vm, key!("@@asyncIterator"))? {
+            return Ok(Some(AsyncIterable { value, method, is_async: true }));
+        }
+        Ok(value.get_method(vm, key!("@@iterator"))?.map(|method| AsyncIterable { value, method, is_async: false }))
     }
-    let Some(method) = iterable.get_method(vm, key!("@@iterator"))? else { return Ok(None) };
-    IteratorRecord::from_method(vm, iterable, method).map(|record| Some(async_from_sync(vm, record)))
+
+    /// Gives the async iterator, which wraps a synchronous one.
+    pub fn open(self, vm: &mut Vm) -> Result<Object> {
+        if self.is_async {
+            let iterator = self.method.call(vm, self.value, &[])?.as_object();
+            return iterator.ok_or_else(|| vm.type_error("Result of the Symbol.asyncIterator method is not an object"));
+        }
+        let IteratorRecord { iterator, next } = IteratorRecord::from_method(vm, self.value, self.method)?;
+        let prototype = Intrinsic::AsyncFromSyncIteratorPrototype;
+        Ok(Object::builtin(vm, &ASYNC_FROM_SYNC_ITERATOR, prototype, &[iterator.into(), next]))
+    }
 }
