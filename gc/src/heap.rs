@@ -225,7 +225,9 @@ impl Heap {
     pub fn charge_external(&mut self, bytes: usize) {
         self.external.fetch_add(bytes, Relaxed);
         self.young_external += bytes;
-        self.wants_collection |= self.young_bytes() >= self.next_pause;
+        // The run in use counts as full, and under a small limit it is the whole nursery.
+        let unused = self.nursery.current.end - self.nursery.free.start;
+        self.wants_collection |= self.young_bytes().saturating_sub(unused) >= self.next_pause;
     }
 
     /// Takes back a charge.

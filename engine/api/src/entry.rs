@@ -16,7 +16,7 @@ impl Context {
         let is_outermost = !self.vm.is_entered();
         self.vm.enter(|vm| {
             let mut call = Call::begin(vm, is_outermost);
-            let result = call.vm.check_stack().and_then(|()| work(call.vm)).map_err(|throw| catch(call.vm, throw));
+            let result = call.vm.check_entry(is_outermost).and_then(|()| work(call.vm)).map_err(|throw| catch(call.vm, throw));
             let has_jobs = call.vm.has_jobs() || call.vm.has_rejections();
             let result = if is_outermost && has_jobs { after_jobs(call.vm, result) } else { result };
             call.disarm();

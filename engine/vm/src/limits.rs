@@ -16,6 +16,11 @@ const STACK_RESERVE: usize = if cfg!(debug_assertions) { 96 << 10 } else { 48 <<
 /// More native stack than this only makes endless recursion slower to end.
 const MAX_STACK: usize = 4 << 20;
 
+/// A heap that has just shrunk takes a block for each of its spaces before it can do anything.
+const MIN_MARGIN: usize = 112 << 10;
+/// The least room that a host gets in which to clean up after a script that ran out of memory.
+const MIN_RESERVE: usize = 16 << 10;
+
 /// The lowest address of this thread's stack that work which begins at `base` may reach.
 #[inline]
 pub fn stack_limit_below(base: usize) -> usize {
@@ -98,6 +103,19 @@ impl Vm {
         if platform::stack_pointer() < self.signals.word.load(Relaxed) { self.attend_or_overflow() } else { Ok(()) }
     }
 
+    /// Like [`Vm::check_stack`], for a call from the host. A runtime that has kept too much to run any script still lets
+    /// the host change its properties, and so free it.
+    #[inline(always)]
+    pub fn check_entry(&mut self, is_outermost: bool) -> Result<()> {
+        if platform::stack_pointer() >= self.signals.word.load(Relaxed) {
+            Ok(())
+        } else if is_outermost && self.is_on_reserve() && self.heap.live_bytes() > self.memory_allowed {
+            self.check_termination()
+        } else {
+            self.attend_or_overflow()
+        }
+    }
+
     /// Like [`Vm::poll`], for a loop that allocates nothing or must not collect.
     #[inline(always)]
     pub fn check_termination(&self) -> Result<()> {
@@ -147,6 +165,10 @@ impl Vm {
         }
         if self.heap.wants_collection() {
             self.collect(Collection::Auto);
+            self.withdraw_reserve();
+            if self.is_on_reserve() || self.heap.live_bytes() > self.memory_allowed {
+                self.judge_memory(0)?;
+            }
         }
         self.reserve(0)?;
         self.with_compiler(|compiler, vm| compiler.install_finished(vm));
@@ -178,35 +200,43 @@ impl Vm {
             self.forget_caches();
             self.collect(Collection::Shrink);
         }
-        let needed = self.heap.live_bytes().saturating_add(bytes);
-        if needed <= self.memory_limit {
-            self.memory_allowed = self.memory_limit;
-        } else if needed > self.memory_allowed {
+        self.withdraw_reserve();
+        if self.heap.live_bytes().saturating_add(bytes) > self.memory_allowed {
             return Err(self.out_of_memory());
         }
         // The margin keeps a script that lives close to its limit from doing nothing but collect.
-        let margin = if needed <= self.memory_limit { self.memory_limit / 8 } else { self.memory_allowed - needed };
+        let margin = MIN_MARGIN.max(self.memory_limit / if self.is_on_reserve() { 64 } else { 8 });
         self.memory_alarm = self.memory_limit.max(self.heap.footprint().saturating_add(bytes).saturating_add(margin));
         Ok(())
+    }
+
+    fn is_on_reserve(&self) -> bool {
+        self.memory_allowed > self.memory_limit
+    }
+
+    /// What may be alive if the host is to have room beyond what is now.
+    fn allowance_with_reserve(&self) -> usize {
+        self.memory_limit.max(self.heap.live_bytes() + MIN_RESERVE.max(self.memory_limit / 64))
+    }
+
+    /// Takes back the reserve as the script lets go of data.
+    fn withdraw_reserve(&mut self) {
+        if self.allowance_with_reserve() < self.memory_allowed {
+            (self.memory_allowed, self.memory_alarm) = (self.allowance_with_reserve(), self.memory_limit);
+        }
     }
 
     /// Frees what a script that ran out of memory has left behind, once its frames are gone. If it has kept more than
     /// the limit, the host gets a reserve in which to run code that lets go of it. A script that spends the reserve gets
     /// another, up to a ceiling.
     pub fn recover_memory(&mut self) {
-        const MIN_RESERVE: usize = 32 << 10;
         self.wipe_stacks();
         self.forget_caches();
         self.collect(Collection::Shrink);
-        let (limit, live) = (self.memory_limit, self.heap.live_bytes());
-        let ceiling = limit.saturating_add(limit / 3).saturating_add(2 * MIN_RESERVE);
-        self.memory_allowed = (live + MIN_RESERVE.max(limit / 64)).clamp(limit, ceiling);
-        if live > ceiling {
-            self.memory_alarm = limit;
-            self.signals.wake();
-        } else {
-            self.memory_alarm = limit.max(self.heap.footprint() + (self.memory_allowed - live).min(limit / 8));
-        }
+        let limit = self.memory_limit;
+        self.memory_allowed = self.allowance_with_reserve().min(limit.saturating_add(limit / 4 + MIN_MARGIN));
+        self.memory_alarm = limit;
+        self.note_growth();
     }
 
     /// Stale words on either stack would be taken for roots, and one is enough to keep a whole heap.

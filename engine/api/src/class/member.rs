@@ -174,7 +174,7 @@ fn adopt<T: Class>(vm: &mut Vm, instance: vm::Value) -> bool {
 
 fn replace_members(vm: &mut Vm, instance: vm::Object, adopted: &mut Vec<Handle>, mut found: Vec<Handle>) {
     /// A cell of this many values can be made without the chance of a collection. Each list links to the next.
-    const CHUNK: usize = 512;
+    const CHUNK: usize = 255;
     found.retain(|member| member.peek(vm).is_some_and(vm::Value::is_cell));
     let values = found.chunks(CHUNK).fold(vm::Value::UNDEFINED, |next, members| {
         let values: Vec<_> = members.iter().map(|member| member.weaken(vm)).chain([next]).collect();
