@@ -86,8 +86,13 @@ impl RuntimeBuilder {
     }
 
     /// Gives scripts a `console` that writes to `output`.
-    pub fn console(mut self, output: impl Write + Send + 'static) -> Self {
-        self.globals.console = Some(Box::new(output));
+    pub fn console(self, output: impl Write + Send + 'static) -> Self {
+        self.console_with(crate::Console::new(output))
+    }
+
+    /// Gives scripts a `console` with colours, or with a writer of its own for errors.
+    pub fn console_with(mut self, console: crate::Console) -> Self {
+        self.globals.console = Some(console);
         self
     }
 

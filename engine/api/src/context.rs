@@ -182,12 +182,20 @@ impl Context {
 
     /// A value as `console.log` shows it inside another.
     pub fn inspect(&mut self, value: &Value) -> Result<String> {
-        self.enter(|vm| value.into_raw(vm).and_then(|value| crate::inspect::inspect(vm, value)))
+        self.inspect_with(value, crate::InspectOptions::default())
+    }
+
+    /// Like [`Context::inspect`], to another depth or in colour.
+    pub fn inspect_with(&mut self, value: &Value, options: crate::InspectOptions) -> Result<String> {
+        self.enter(|vm| value.into_raw(vm).and_then(|value| crate::inspect::inspect(vm, value, options)))
     }
 
     /// The line that `console.log` writes for these arguments.
     pub fn format(&mut self, values: &[Value]) -> Result<String> {
-        self.enter(|vm| crate::convert::list_of(vm, values).and_then(|values| crate::inspect::format(vm, &values)))
+        self.enter(|vm| {
+            crate::convert::list_of(vm, values)
+                .and_then(|values| crate::inspect::format(vm, &values, Default::default()))
+        })
     }
 }
 

@@ -1,29 +1,167 @@
-//! `console`, to a writer of the host's choice.
+//! `console`, to writers of the host's choice.
 
-use super::{define, define_namespace};
+use super::{define, define_namespace, performance};
+use crate::InspectOptions;
 use crate::entry::{call_host, fail};
 use crate::host_function::named;
+use crate::inspect::{self, format};
 use crate::state::Owned;
-use crate::vm::{Args, CellType, Completion, External, Native, Result, Value, Vm};
-use std::cell::RefCell;
+use crate::vm::object::PLAIN;
+use crate::vm::{Args, CellType, Completion, External, Key, Native, Object, Result, Slots, Value, Vm, name};
+use std::cell::{Cell, RefCell};
 use std::io::Write;
 
-type Output = Owned<RefCell<Box<dyn Write + Send>>>;
-
-pub(super) fn install(vm: &mut Vm, output: Box<dyn Write + Send>) -> Result<()> {
-    static LOG: Native = Native::new("", 0, log);
-    let (console, output) = (define_namespace(vm, "console")?, External::new(vm, Output::new(output.into())));
-    ["log", "info", "debug", "warn", "error"].into_iter().try_for_each(|name| {
-        let function = named(vm, &LOG, name, &[output.into()])?;
-        define(vm, console, name, function)
-    })
+/// Where a runtime's `console` writes.
+pub struct Console {
+    output: RefCell<Box<dyn Write + Send>>,
+    errors: Option<RefCell<Box<dyn Write + Send>>>,
+    options: InspectOptions,
+    groups: Cell<usize>,
 }
 
-fn log(vm: &mut Vm, _: Value, args: Args) -> Completion {
+impl Console {
+    /// Writes everything to `output`, without colours.
+    pub fn new(output: impl Write + Send + 'static) -> Console {
+        Console {
+            output: RefCell::new(Box::new(output)),
+            errors: None,
+            options: InspectOptions::default(),
+            groups: 0.into(),
+        }
+    }
+
+    /// Sends `error`, `warn`, `trace` and `assert` to a writer of their own.
+    pub fn errors(self, errors: impl Write + Send + 'static) -> Console {
+        Console { errors: Some(RefCell::new(Box::new(errors))), ..self }
+    }
+
+    /// Colours the values in the output with ANSI codes.
+    pub fn colors(self, colors: bool) -> Console {
+        Console { options: InspectOptions { colors, ..self.options }, ..self }
+    }
+
+    fn write(&self, vm: &mut Vm, to: &RefCell<Box<dyn Write + Send>>, text: &str) -> Result<()> {
+        let margin = "  ".repeat(self.groups.get().min(40));
+        crate::convert::count_copy(vm, margin.len() * text.lines().count())?;
+        let lines: String = text.split('\n').flat_map(|line| [&margin, line, "\n"]).collect();
+        let written = to.borrow_mut().write_all(lines.as_bytes());
+        written.map_err(|error| fail(vm, error.into()))
+    }
+
+    fn log(&self, vm: &mut Vm, values: &[Value]) -> Result<()> {
+        format(vm, values, self.options).and_then(|text| self.write(vm, &self.output, &text))
+    }
+
+    fn complain(&self, vm: &mut Vm, prefix: &str, values: &[Value], suffix: &str) -> Result<()> {
+        let text = format(vm, values, InspectOptions::default())?;
+        let separator = if prefix.is_empty() || values.is_empty() { "" } else { ": " };
+        self.write(vm, self.errors.as_ref().unwrap_or(&self.output), &[prefix, separator, &text, suffix].concat())
+    }
+
+    /// Writes how long a timer has run, and then any further arguments.
+    fn report(&self, vm: &mut Vm, args: Args, more: &[Value]) -> Result<()> {
+        let (timers, label) = labelled(vm, args, TIMERS)?;
+        let Some(start) = timers.get(vm, label)?.as_number() else {
+            return self.complain(vm, &format!("Warning: no timer is named '{label}'"), &[], "");
+        };
+        let elapsed = performance::milliseconds(vm) - start;
+        let time = if elapsed < 1000.0 { format!("{elapsed:.3}ms") } else { format!("{:.3}s", elapsed / 1000.0) };
+        let more = format(vm, more, self.options)?;
+        self.write(vm, &self.output, format!("{label}: {time} {more}").trim_end())
+    }
+}
+
+/// The objects, by label, in which the counts and the timers' starts are kept, and so charged.
+const COUNTS: usize = 0;
+const TIMERS: usize = 1;
+
+fn labelled(vm: &mut Vm, args: Args, which: usize) -> Result<(Object, Key)> {
+    let label = args.get(0).defined().unwrap_or(name!("default").into()).to_string(vm)?.to_key(vm)?;
+    Ok((Object::assume(Slots::assume(args.captured(1)).get(which)), label))
+}
+
+fn with_console(vm: &mut Vm, args: Args, work: fn(&Console, &mut Vm, Args) -> Result<()>) -> Completion {
     call_host(vm, |vm| {
-        let line = crate::inspect::format(vm, args.values)? + "\n";
-        let output = External::assume(args.captured(0)).get::<Output>().expect("it was made with one");
-        let written = output.borrow_mut().write_all(line.as_bytes());
-        written.map(|()| Value::UNDEFINED).map_err(|error| fail(vm, error.into()))
+        let console = External::assume(args.captured(0)).get::<Owned<Console>>().expect("it was made with one");
+        let done = work(console, vm, args);
+        std::hint::black_box(args.callee);
+        done.map(|()| Value::UNDEFINED)
     })
 }
+
+macro_rules! methods {
+    ($($($name:literal)+ => $work:expr,)*) => {
+        &[$((&[$($name),+], Native::new("", 0, |vm, _, args| with_console(vm, args, $work)))),*]
+    };
+}
+
+static METHODS: &[(&[&str], Native)] = methods! {
+    "log" "info" "debug" => |console, vm, args| console.log(vm, args.values),
+    "warn" "error" => |console, vm, args| console.complain(vm, "", args.values, ""),
+    "assert" => |console, vm, args| {
+        if args.get(0).is_truthy() { Ok(()) } else { console.complain(vm, "Assertion failed", args.rest(1), "") }
+    },
+    "trace" => |console, vm, args| {
+        let holder = Object::new(vm, &PLAIN, None, &[]);
+        vm.attach_stack(holder, None)?;
+        let stack = holder.get(vm, crate::vm::key!("stack"))?.to_string(vm)?.to_rust(vm)?;
+        console.complain(vm, "Trace", args.values, stack.find('\n').map_or("", |frames| &stack[frames..]))
+    },
+    "dir" => |console, vm, args| {
+        let key = Key::new(vm, "depth")?;
+        let depth = match args.get(1).as_object().map_or(Ok(Value::UNDEFINED), |options| options.get(vm, key))? {
+            Value::UNDEFINED => console.options.depth,
+            Value::NULL => usize::MAX,
+            depth => depth.to_number(vm)? as usize,
+        };
+        let text = inspect::inspect(vm, args.get(0), InspectOptions { depth, ..console.options })?;
+        console.write(vm, &console.output, &text)
+    },
+    "table" => |console, vm, args| {
+        let Some(data) = args.get(0).as_object() else { return console.log(vm, args.values) };
+        let text = inspect::table::table(vm, data, args.get(1), console.options)?;
+        console.write(vm, &console.output, &text)
+    },
+    "group" "groupCollapsed" => |console, vm, args| {
+        if !args.is_empty() {
+            console.log(vm, args.values)?;
+        }
+        console.groups.update(|groups| groups + 1);
+        Ok(())
+    },
+    "groupEnd" => |console, _, _| {
+        console.groups.update(|groups| groups.saturating_sub(1));
+        Ok(())
+    },
+    "count" => |console, vm, args| {
+        let (counts, label) = labelled(vm, args, COUNTS)?;
+        let count = counts.get(vm, label)?.as_number().unwrap_or(0.0) + 1.0;
+        counts.set(vm, label, count)?;
+        console.write(vm, &console.output, &format!("{label}: {count}"))
+    },
+    "countReset" => |_, vm, args| labelled(vm, args, COUNTS).and_then(|(counts, label)| counts.delete_or_throw(vm, label)),
+    "time" => |_, vm, args| {
+        let ((timers, label), now) = (labelled(vm, args, TIMERS)?, performance::milliseconds(vm));
+        timers.set(vm, label, now)
+    },
+    "timeLog" => |console, vm, args| console.report(vm, args, args.rest(1)),
+    "timeEnd" => |console, vm, args| {
+        console.report(vm, args, &[])?;
+        labelled(vm, args, TIMERS).and_then(|(timers, label)| timers.delete_or_throw(vm, label))
+    },
+};
+
+pub(super) fn install(vm: &mut Vm, console: Console) -> Result<()> {
+    let (namespace, console) = (define_namespace(vm, "console")?, External::new(vm, Owned::new(console)));
+    let labels = [COUNTS, TIMERS].map(|_| Object::new(vm, &LABELS, None, &[]).into());
+    let captured = [console.into(), Slots::of(vm, &labels).into()];
+    for (names, native) in METHODS {
+        for name in *names {
+            let function = named(vm, native, name, &captured)?;
+            define(vm, namespace, name, function)?;
+        }
+    }
+    Ok(())
+}
+
+static LABELS: crate::vm::Class = crate::vm::Class::new("Object", 0);

@@ -1,7 +1,7 @@
 //! The globals beyond ECMAScript that a host can opt into.
 
 pub(crate) mod base64;
-mod console;
+pub(crate) mod console;
 pub(crate) mod performance;
 pub(crate) mod structured_clone;
 pub(crate) mod text_encoding;
@@ -10,13 +10,12 @@ pub(crate) mod timers;
 use crate::convert::from_js;
 use crate::vm::{self, Attributes, Key, Native, Object, Vm};
 use crate::{Context, HostFunction, JsString};
-use std::io::Write;
 
 pub(crate) type Install = fn(&mut Vm) -> vm::Result<()>;
 
 #[derive(Default)]
 pub(crate) struct Globals {
-    pub console: Option<Box<dyn Write + Send>>,
+    pub console: Option<console::Console>,
     /// Only what a host asks for is linked into its program.
     pub others: Vec<Install>,
 }

@@ -9,6 +9,6 @@ pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     define_function(vm, performance, "now", move |cx: &mut Context| milliseconds(&mut cx.vm) - origin)
 }
 
-fn milliseconds(vm: &mut Vm) -> f64 {
+pub(super) fn milliseconds(vm: &mut Vm) -> f64 {
     vm.hooks.clock.as_mut().map_or_else(|| watchdog::now() as f64 / 1e6, |clock| clock())
 }

@@ -1,0 +1,322 @@
+//! How each kind of object is shown: a head, the entries of what it contains, and then its properties.
+
+use super::text::{Paint, counted, quote, remainder};
+use super::{Inspector, MAX_ITEMS, layout};
+use crate::convert::{copy_text, pairs_of};
+use crate::vm::array_buffer::ArrayBuffer;
+use crate::vm::promise::Promise;
+use crate::vm::regexp::RegExp;
+use crate::vm::typed_array::TypedArray;
+use crate::vm::{ArrayFlags, Closure, Intrinsic, Key, List, Object, Property, Result, Value, key};
+use windlass_bytecode::{CoroutineKind, FunctionKind};
+
+/// What is known of an object before anything in it is shown.
+struct Form {
+    /// What comes before the opening bracket.
+    head: String,
+    /// Whether the head is the whole text when there are no entries, as with a function or a date.
+    stands_alone: bool,
+    /// The number of elements, if they go in square brackets.
+    length: Option<usize>,
+}
+
+impl Inspector<'_> {
+    pub(super) fn object(&mut self, mut object: Object) -> Result<String> {
+        self.vm.check_stack()?;
+        while let Some((target, _)) = windlass_builtins::proxy::parts(self.vm, object) {
+            object = target;
+        }
+        if object.class(self.vm).name == "Proxy" {
+            return Ok(self.paint(Paint::Cyan, "<Revoked Proxy>"));
+        } else if self.open.contains(&object.into()) {
+            if self.number_of(object).is_none() {
+                self.circular.push(self.vm, object)?;
+            }
+            return Ok(self.paint(Paint::Cyan, format_args!("[Circular *{}]", self.number_of(object).unwrap_or(0))));
+        }
+        let name = self.class_name(object)?;
+        let form = self.form(object, &name)?;
+        let keys = self.listed_keys(object, &form)?;
+        let (open, close) = if form.length.is_some() { ('[', ']') } else { ('{', '}') };
+        let mut head = if form.head.is_empty() { open.to_string() } else { format!("{} {open}", form.head) };
+        if keys.is_empty() && form.stands_alone {
+            return Ok(form.head);
+        } else if keys.is_empty() && !self.has_contents(object, &form)? {
+            return Ok(format!("{head}{close}"));
+        }
+        let level = self.open.len();
+        if level > self.options.depth {
+            let bracketed = if name.starts_with('[') { name } else { format!("[{name}]") };
+            return Ok(self.paint(Paint::Cyan, bracketed));
+        }
+        self.open.push(self.vm, object)?;
+        self.latest_level = level;
+        let (mut entries, numeric) = self.contents(object, &form)?;
+        let cut = entries.last().is_some_and(|last| last.starts_with("... ")) && keys.is_empty();
+        for &word in keys.iter() {
+            entries.push(self.property(object, Key::from_word(word))?);
+        }
+        self.open.pop();
+        if let Some(number) = self.number_of(object) {
+            head = format!("{} {head}", self.paint(Paint::Cyan, format_args!("<ref *{number}>")));
+        }
+        let mut room = Some(self.width).filter(|_| self.latest_level - level < layout::COMPACT_LEVELS);
+        let (cells, tail) = entries.split_at(entries.len() - usize::from(cut));
+        if form.length.is_some()
+            && self.width == layout::WIDTH
+            && let Some(rows) = layout::columns(cells, entries.len(), self.indentation, numeric && keys.is_empty())
+        {
+            (entries, room) = ([&rows, tail].concat(), None);
+        }
+        Ok(layout::join(&head, &entries, close, self.indentation, room))
+    }
+
+    fn number_of(&self, object: Object) -> Option<usize> {
+        self.circular.iter().position(|&known| known == object.into()).map(|index| index + 1)
+    }
+
+    /// A string property that is not empty.
+    fn text_of(&mut self, object: Object, key: Key) -> Result<Option<String>> {
+        let string = object.peek(self.vm, key).and_then(Value::as_string).filter(|string| !string.is_empty());
+        string.map(|string| copy_text(self.vm, string)).transpose()
+    }
+
+    /// The name of the nearest constructor that the object is an instance of.
+    fn class_name(&mut self, object: Object) -> Result<String> {
+        let mut link = object.shape(self.vm).prototype();
+        while let Some(prototype) = link {
+            let constructor = prototype.ordinary_get_own_property(self.vm, key!("constructor"));
+            if let Some(constructor) = constructor.and_then(|property| property.value.as_callable())
+                && let Some(name) = self.text_of(constructor, key!("name"))?
+            {
+                return Ok(if name == "Iterator" { "Object".into() } else { name });
+            }
+            link = prototype.shape(self.vm).prototype();
+        }
+        Ok(format!("[{}: null prototype]", object.class(self.vm).name))
+    }
+
+    fn standard_text(&mut self, owner: Intrinsic, method: Key, object: Object) -> Result<String> {
+        let value = self.vm.call_standard(owner, method, object.into(), &[])?;
+        value.to_string(self.vm).and_then(|text| copy_text(self.vm, text))
+    }
+
+    fn form(&mut self, object: Object, name: &str) -> Result<Form> {
+        let (value, class) = (Value::from(object), object.class(self.vm).name);
+        let tag = self.text_of(object, key!("@@toStringTag"))?.filter(|tag| !name.contains(tag));
+        let titled = |size: Option<usize>| {
+            let size = size.map(|size| format!("({size})")).unwrap_or_default();
+            format!("{name}{size}{}", tag.as_ref().map(|tag| format!(" [{tag}]")).unwrap_or_default())
+        };
+        let alone = |head| Ok(Form { head, stands_alone: true, length: None });
+        let (head, length) = match class {
+            _ if object.is_callable() => return self.function_head(object).and_then(alone),
+            "Error" => return self.error_head(object).and_then(alone),
+            "Date" if self.standard_text(Intrinsic::DatePrototype, key!("getTime"), object)? == "NaN" => {
+                return alone(self.paint(Paint::Magenta, "Invalid Date"));
+            }
+            "Date" => {
+                let text = self.standard_text(Intrinsic::DatePrototype, key!("toISOString"), object)?;
+                return alone(self.paint(Paint::Magenta, text));
+            }
+            "Boolean" | "Number" | "String" | "Symbol" | "BigInt" => {
+                let colors = std::mem::take(&mut self.options.colors);
+                let primitive = self.primitive(object.internal(0));
+                self.options.colors = colors;
+                let paint = if matches!(class, "String" | "Symbol") { Paint::Green } else { Paint::Yellow };
+                return alone(self.paint(paint, format_args!("[{class}: {}]", primitive?)));
+            }
+            "Arguments" => ("[Arguments]".into(), None),
+            "Module" => (name.into(), None),
+            "Map" | "Set" => (titled(Some(self.size(object)?)), None),
+            _ => match (object.as_array(), value.cast::<TypedArray>(), RegExp::of(self.vm, value)) {
+                (Some(array), ..) => {
+                    let length = Some(array.length() as usize);
+                    (if name == "Array" && tag.is_none() { String::new() } else { titled(length) }, length)
+                }
+                (_, Some(view), _) => (titled(Some(view.length())), Some(view.length())),
+                (.., Some(regexp)) => {
+                    let source = regexp.pattern().escaped_source(self.vm).and_then(|it| copy_text(self.vm, it))?;
+                    return alone(self.paint(Paint::Red, format_args!("/{source}/{}", regexp.pattern().flags())));
+                }
+                _ => (if name == "Object" && tag.is_none() { String::new() } else { titled(None) }, None),
+            },
+        };
+        Ok(Form { head, stands_alone: false, length })
+    }
+
+    fn size(&mut self, collection: Object) -> Result<usize> {
+        let owner =
+            if collection.class(self.vm).name == "Map" { Intrinsic::MapPrototype } else { Intrinsic::SetPrototype };
+        Ok(self.vm.call_standard(owner, key!("size"), collection.into(), &[])?.to_length(self.vm)? as usize)
+    }
+
+    fn function_head(&mut self, function: Object) -> Result<String> {
+        let own_name = function.ordinary_get_own_property(self.vm, key!("name")).is_some();
+        let name = self.text_of(function, key!("name"))?.filter(|_| own_name);
+        let code = Value::from(function).cast::<Closure>().map(|closure| closure.info().function());
+        let text = match code.map(|code| (code.kind, code.coroutine)) {
+            Some((FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor, _)) => {
+                let parent =
+                    function.shape(self.vm).prototype().map(|it| self.text_of(it, key!("name"))).transpose()?;
+                let heritage = parent.flatten().map(|parent| format!(" extends {parent}")).unwrap_or_default();
+                format!("[class {}{heritage}]", name.as_deref().unwrap_or("(anonymous)"))
+            }
+            other => {
+                let kind = match other.and_then(|(_, coroutine)| coroutine) {
+                    None => "",
+                    Some(CoroutineKind::Generator) => "Generator",
+                    Some(CoroutineKind::Async) => "Async",
+                    Some(CoroutineKind::AsyncGenerator) => "AsyncGenerator",
+                };
+                format!("[{kind}Function{}]", name.map_or(" (anonymous)".into(), |name| format!(": {name}")))
+            }
+        };
+        Ok(self.paint(Paint::Cyan, text))
+    }
+
+    fn error_head(&mut self, error: Object) -> Result<String> {
+        let stored = error.ordinary_get_own_property(self.vm, key!("stack"));
+        let standard = |stack: &Property| {
+            stack.accessor().is_none_or(|it| self.vm.is_intrinsic(it.getter(), Intrinsic::StackGetter))
+        };
+        let stack = stored.filter(standard).map(|stack| stack.read(self.vm, error.into())).transpose()?;
+        let text = match stack.and_then(Value::as_string).filter(|stack| !stack.is_empty()) {
+            Some(stack) => copy_text(self.vm, stack)?,
+            None => {
+                let parts = [self.text_of(error, key!("name"))?, self.text_of(error, key!("message"))?];
+                parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
+            }
+        };
+        let text = if text.contains("\n    at ") { text } else { format!("[{text}]") };
+        Ok(text.replace('\n', &format!("\n{:1$}", "", self.indentation)))
+    }
+
+    /// The keys that are shown after the contents.
+    fn listed_keys(&mut self, object: Object, form: &Form) -> Result<List> {
+        let class = object.class(self.vm).name;
+        let own = if class == "Module" { object.own_keys(self.vm)? } else { object.ordinary_own_keys(self.vm)? };
+        let mut keys = List::new();
+        for key in
+            own.iter().map(|&word| Key::from_word(word)).filter(|key| form.length.is_none() || key.as_index().is_none())
+        {
+            let listed = match object.ordinary_get_own_property(self.vm, key) {
+                _ if class == "Error" && [key!("cause"), key!("errors")].contains(&key) => true,
+                Some(property) if class == "Error" && [key!("name"), key!("message"), key!("stack")].contains(&key) => {
+                    property.attributes.is_enumerable()
+                        && !self.text_of(object, key)?.is_some_and(|it| form.head.contains(&it))
+                }
+                property => property.is_none_or(|property| property.attributes.is_enumerable()),
+            };
+            if listed {
+                keys.push(self.vm, key.word())?;
+            }
+            self.vm.poll()?;
+        }
+        Ok(keys)
+    }
+
+    fn has_contents(&mut self, object: Object, form: &Form) -> Result<bool> {
+        Ok(match object.class(self.vm).name {
+            "Map" | "Set" => self.size(object)? > 0,
+            "WeakMap" | "WeakSet" | "WeakRef" | "Promise" | "ArrayBuffer" | "DataView" => true,
+            _ => form.length.is_some_and(|length| length > 0),
+        })
+    }
+
+    /// The entries that are no properties, and whether all of them are numbers.
+    fn contents(&mut self, object: Object, form: &Form) -> Result<(Vec<String>, bool)> {
+        if let Some(length) = form.length {
+            return self.elements(object, length);
+        }
+        let class = object.class(self.vm).name;
+        let mut entries = vec![];
+        if let Some(pairs) = pairs_of(self.vm, object)? {
+            for &[key, value] in pairs.values().as_chunks().0.iter().take(MAX_ITEMS) {
+                let key = self.inner(key)?;
+                entries.push(if class == "Map" { format!("{key} => {}", self.inner(value)?) } else { key });
+            }
+            entries.extend(remainder(pairs.len() / 2 - entries.len(), "item"));
+        } else if let Some(promise) = Promise::of(self.vm, object.into()) {
+            entries.push(match promise.outcome() {
+                None => self.paint(Paint::Cyan, "<pending>"),
+                Some(Ok(value)) => self.inner(value)?,
+                Some(Err(reason)) => format!("{} {}", self.paint(Paint::Cyan, "<rejected>"), self.inner(reason)?),
+            });
+        } else if let Some(buffer) = ArrayBuffer::of(self.vm, object.into()) {
+            let mut bytes: Vec<_> = buffer.bytes().iter().take(MAX_ITEMS).map(|byte| format!("{byte:02x}")).collect();
+            bytes.extend(remainder(buffer.byte_length() - bytes.len(), "byte"));
+            let contents = format!("{}: <{}>", self.paint(Paint::Cyan, "[Uint8Contents]"), bytes.join(" "));
+            entries.push(if buffer.is_detached() { self.paint(Paint::Cyan, "(detached)") } else { contents });
+            entries.push(format!("[byteLength]: {}", self.primitive(buffer.byte_length().into())?));
+        } else if class == "DataView" {
+            for key in [key!("byteLength"), key!("byteOffset"), key!("buffer")] {
+                let value = self.vm.call_standard(Intrinsic::DataViewPrototype, key, object.into(), &[]);
+                let value = value.or_else(|throw| self.vm.catch(throw).map(|_| Value::UNDEFINED))?;
+                entries.push(format!("[{key}]: {}", self.inner(value)?));
+            }
+        } else if class == "WeakRef" {
+            let target = self.vm.call_standard(Intrinsic::WeakRefPrototype, key!("deref"), object.into(), &[])?;
+            entries.push(self.inner(target)?);
+        } else if matches!(class, "WeakMap" | "WeakSet") {
+            entries.push(self.paint(Paint::Cyan, "<items unknown>"));
+        }
+        Ok((entries, false))
+    }
+
+    fn elements(&mut self, object: Object, length: usize) -> Result<(Vec<String>, bool)> {
+        let sparse = object.as_array().is_some_and(|array| array.is(ArrayFlags::SPARSE | ArrayFlags::HOLES));
+        let keys = if sparse { object.ordinary_own_keys(self.vm)? } else { List::new() };
+        let mut present =
+            keys.iter().filter_map(|&word| Key::from_word(word).as_index()).map(|index| index as usize).peekable();
+        let (mut entries, mut numeric, mut index) = (vec![], true, 0);
+        while index < length && entries.len() < MAX_ITEMS {
+            let next = if sparse { present.peek().map_or(length, |&next| next) } else { index };
+            let property =
+                if next == index { object.get_own_property(self.vm, Key::index(index as u32))? } else { None };
+            numeric &= property.is_some_and(|it| it.value.is_number() || it.value.as_bigint().is_some());
+            let run = (next - index).max(1);
+            entries.push(match property {
+                Some(property) => self.property_value(property)?,
+                None => self.paint(Paint::Grey, format_args!("<{}>", counted(run, "empty item"))),
+            });
+            present.next_if_eq(&index);
+            index += run;
+        }
+        entries.extend(remainder(length - index, "item"));
+        Ok((entries, numeric))
+    }
+
+    fn property_value(&mut self, property: Property) -> Result<String> {
+        let Some(accessor) = property.accessor() else { return self.inner(property.value) };
+        Ok(match (accessor.getter().is_undefined(), accessor.setter().is_undefined()) {
+            (true, true) => self.primitive(Value::UNDEFINED)?,
+            (false, true) => self.paint(Paint::Cyan, "[Getter]"),
+            (true, false) => self.paint(Paint::Cyan, "[Setter]"),
+            (false, false) => self.paint(Paint::Cyan, "[Getter/Setter]"),
+        })
+    }
+
+    fn property(&mut self, object: Object, key: Key) -> Result<String> {
+        // Only an export that is not yet initialized can throw.
+        let property = object.get_own_property(self.vm, key).or_else(|throw| self.vm.catch(throw).map(|_| None))?;
+        let value = match property {
+            Some(property) => self.property_value(property)?,
+            None => self.paint(Paint::Cyan, "<uninitialized>"),
+        };
+        let units: Vec<u16> = match key.to_value(self.vm).as_string() {
+            Some(name) => name.units(self.vm)?.iter().collect(),
+            None => return Ok(format!("{}: {value}", self.paint(Paint::Green, key))),
+        };
+        crate::convert::count_copy(self.vm, units.len())?;
+        let name = String::from_utf16_lossy(&units);
+        let is_word = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        Ok(match property {
+            Some(property) if !property.attributes.is_enumerable() => format!("[{name}]: {value}"),
+            _ if key == key!("__proto__") => format!("['__proto__']: {value}"),
+            _ if is_word => format!("{name}: {value}"),
+            _ => format!("{}: {value}", self.paint(Paint::Green, quote(&units))),
+        })
+    }
+}
