@@ -37,7 +37,7 @@ mod uri;
 mod array_buffer;
 mod bigint;
 mod data_view;
-pub mod date;
+mod date;
 mod json;
 mod math;
 mod number;

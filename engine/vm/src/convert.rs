@@ -231,6 +231,9 @@ impl Value {
 
 impl Object {
     fn to_primitive(self, vm: &mut Vm, preferred: Preferred) -> Completion {
+        if let Some(time) = crate::date::untouched_time(vm, self).filter(|_| preferred == Preferred::Number) {
+            return Ok(time);
+        }
         let Some(method) = Value::from(self).get_method(vm, key!("@@toPrimitive"))? else {
             return self.ordinary_to_primitive(vm, preferred);
         };

@@ -15,6 +15,7 @@ pub mod collection;
 pub mod convert;
 pub mod coroutine;
 pub mod data_view;
+pub mod date;
 pub mod error;
 mod external;
 pub mod feedback;

@@ -83,7 +83,9 @@ impl Binary {
     }
 
     pub fn apply(self, vm: &mut Vm, mut left: Value, mut right: Value) -> Completion {
-        if self == Binary::Add {
+        if let Some((left, right)) = left.as_bigint().zip(right.as_bigint()) {
+            return left.binary(vm, self, right).map(Value::from);
+        } else if self == Binary::Add {
             (left, right) = (left.to_primitive(vm, Preferred::Default)?, right.to_primitive(vm, Preferred::Default)?);
             if left.is_string() || right.is_string() {
                 let (left, right) = (left.to_string(vm)?, right.to_string(vm)?);
@@ -97,7 +99,7 @@ impl Binary {
         }
         match (left.as_number(), right.as_number()) {
             (Some(left), Some(right)) => Ok(self.on_numbers(left, right)),
-            (None, None) => BigInt::assume(left).binary(vm, self, BigInt::assume(right)).map(Value::from),
+            (None, None) => self.apply(vm, left, right),
             _ => Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions")),
         }
     }

@@ -64,6 +64,7 @@ macro_rules! roots {
 roots! {
     intrinsics: [Option<Value>; Intrinsic::ALL.len()] = [None; _],
     shapes: [Option<Value>; CommonShape::COUNT] = [None; _],
+    date_shape: Option<Value> = None,
     typed_array_shapes: [Option<Value>; crate::ElementType::ALL.len()] = [None; _],
 
     /// The megamorphic caches, which each full collection empties.

@@ -133,6 +133,8 @@ bitflags::bitflags! {
         const REGEXP = 16;
         /// The `constructor` of each kind of typed array, and its species.
         const TYPED_ARRAY_SPECIES = 32;
+        /// `valueOf` and `Symbol.toPrimitive` of `Date.prototype`.
+        const DATE_VALUE = 64;
     }
 }
 
@@ -162,6 +164,7 @@ impl Protector {
             Promise => when(is(&[key!("resolve"), key!("@@species")]), Protector::PROMISE),
             RegExpPrototype => when(is(&crate::regexp::consulted_keys()), Protector::REGEXP),
             RegExp => when(is(&[key!("@@species")]), Protector::REGEXP),
+            DatePrototype => when(is(&[key!("valueOf"), key!("@@toPrimitive")]), Protector::DATE_VALUE),
             _ if (TypedArray as u8..=BigUint64ArrayPrototype as u8).contains(&(object as u8)) => {
                 when(is(&[key!("constructor"), key!("@@species")]), Protector::TYPED_ARRAY_SPECIES)
             }

@@ -11,6 +11,7 @@ const ENDLESS: &[&str] = &[
     "Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1)",
     "Array.prototype.reverse.call({ length: 2 ** 50 })",
     "for (let n = 3n ** 300000n; ; ) String(n * n / n)",
+    "for (const numbers = new Float64Array(3e5); ; ) numbers.fill(1, 9).reverse().sort().indexOf(2)",
     "for (const text = '1+'.repeat(1e5) + 1; ; ) eval(text)",
     "(function* () { for (;;) yield })().drop(Infinity).next()",
     "new Promise(() => { for (;;); }).catch(() => {})",
@@ -97,6 +98,9 @@ const GROWING: &[&str] = &[
     "'x'.repeat(5e8).split('')",
     "JSON.stringify(Array(1e5).fill('x'.repeat(1e4)))",
     "new Uint8Array(1e9)",
+    "for (kept = []; ; ) kept.push(new Float32Array(3))",
+    "kept = new ArrayBuffer(0, { maxByteLength: 1e9 }); for (;;) kept.resize(kept.byteLength + 999)",
+    "for (kept = new ArrayBuffer(1); ; ) kept = kept.transfer(kept.byteLength * 2)",
 ];
 
 #[test]
@@ -117,9 +121,10 @@ fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
 
 #[test]
 fn garbage_alone_never_trips_it() {
-    let source = "var ring = Array(100);
+    let source = "var ring = Array(100), shared = new ArrayBuffer(64);
         for (let n = 0; n < 5000; n++) {
             ring[n % 100] = { ['key' + n]: [n, 'text' + n] };
+            new Uint8Array(shared, n & 7).slice();
             if (n % 50 == 0) new Uint8Array(50000), eval('(' + n + ')'), RegExp('a' + n).test('a');
         }";
     for jit in TIERS {

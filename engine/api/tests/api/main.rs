@@ -10,6 +10,7 @@ mod host_functions;
 mod limits;
 mod modules;
 mod serde_values;
+mod time_zones;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};

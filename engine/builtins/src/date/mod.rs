@@ -7,14 +7,12 @@ mod zone;
 
 use calendar::{DATE, HOURS, MILLISECONDS, MINUTE, MINUTES, MONTH, SECONDS, YEAR};
 use format::Format;
+use windlass_vm::date::{self, DATE as CLASS};
 use windlass_vm::{
-    Args, Attributes, Class, Completion, Intrinsic, JsString, Member, Native, Object, Preferred, Result, Spec, Value,
-    Vm, key, math, name,
+    Args, Attributes, Completion, Intrinsic, JsString, Member, Native, Object, Preferred, Result, Spec, Value, Vm, key,
+    math, name,
 };
 use zone::Zone;
-
-/// Its one internal slot is the time value.
-pub static CLASS: Class = Class::new("Date", 1);
 
 const LOCAL: bool = true;
 const UTC: bool = false;
@@ -153,6 +151,9 @@ fn construct(vm: &mut Vm, new_target: Object, args: Args) -> Completion {
             Zone::of(vm)?.resolve(local)
         }
     };
+    if vm.is_intrinsic(new_target, Intrinsic::Date) {
+        return Ok(date::new(vm, to_value(time)).into());
+    }
     let prototype = new_target.prototype_for_new(vm, Intrinsic::DatePrototype)?;
     Ok(Object::new(vm, &CLASS, Some(prototype), &[to_value(time)]).into())
 }

@@ -85,7 +85,7 @@ element_types! {
 #[inline(always)]
 pub fn bits_of<const SIZE: usize>(bytes: &[u8; SIZE]) -> u64 {
     let mut all = [0; 8];
-    all[..SIZE].copy_from_slice(bytes);
+    *all.first_chunk_mut().expect("no element is bigger") = *bytes;
     u64::from_le_bytes(all)
 }
 
