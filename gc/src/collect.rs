@@ -46,7 +46,7 @@ pub trait Roots {
     fn conservative(&mut self, scan: &mut dyn FnMut(*const u64, *const u64));
     /// Reports tagged words, which are updated in place. Unless `full`, those known to be old may be left out.
     fn precise(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
-    /// Lets weak lists of young cells learn, after each scavenge, which of them have survived and where they now are.
+    /// Lets weak lists of young cells learn, after each young collection, which of them have survived and where they now are.
     fn sweep_young(&mut self, _survivor: &dyn Fn(Cell) -> Option<Cell>) {}
     /// Lets weak tables forget their dead fixed cells: once in each cycle, before any of those is dropped or reused.
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
@@ -150,6 +150,7 @@ impl Heap {
         self.young_external = 0;
         let pause = if self.nursery.tenuring {
             self.tenure();
+            roots.sweep_young(&Some);
             Pause::Tenure
         } else {
             let promotion = if promote_all { Promotion::ALL } else { self.policy.nursery.next_promotion() };

@@ -40,3 +40,10 @@ for (let length = 1; length <= 1000; length++) {
 }
 console.log(whole.length, whole[0], whole[999]);
 // expect: 1000 1 232
+
+// Views that grow old, by whichever way, and then die are forgotten.
+const source = new Uint8Array(9), ring = [];
+for (let i = 0; i < 6000; i++) ring[i % 500] = source.subarray(1);
+source.buffer.transfer();
+console.log(ring.every((view) => view.length === 0));
+// expect: true
