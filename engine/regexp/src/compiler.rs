@@ -22,7 +22,7 @@ const LATER: Label = Label::MAX;
 
 type Compiled<T = ()> = Result<T, Problem>;
 
-pub(crate) fn compile(tree: Tree, flags: Flags, budget: &mut Budget) -> Compiled<Program> {
+pub(crate) fn compile(tree: Tree, flags: Flags, budget: Budget) -> Compiled<Program> {
     let mut referenced = vec![false; tree.groups as usize];
     tree.references.iter().flatten().for_each(|&group| referenced[group as usize] = true);
     let mut compiler = Compiler {
@@ -83,7 +83,7 @@ impl Context {
 }
 
 struct Compiler<'a> {
-    budget: &'a mut Budget,
+    budget: Budget<'a>,
     references: &'a [Vec<u32>],
     /// For each group, whether a back reference names it, and whether its body is being compiled.
     referenced: Vec<bool>,

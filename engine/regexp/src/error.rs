@@ -64,7 +64,7 @@ problems! {
     InvalidFlags => "Invalid regular expression flags",
     StackOverflow => "Stack overflow",
     TooLarge => "Regular expression too large",
-    OutOfMemory => "Out of memory",
+    Aborted => "Compilation was stopped",
     TooManyCaptures => "Too many captures",
     UnterminatedGroup => "Unterminated group",
     UnmatchedParenthesis => "Unmatched ')'",

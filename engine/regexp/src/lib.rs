@@ -63,17 +63,15 @@ pub fn check(pattern: &[u16], flags: &str, stack_limit: usize) -> Result<(), Err
 
 /// Like [`check`], for flags that are already parsed.
 pub fn check_pattern(pattern: &[u16], flags: Flags, limits: Limits) -> Result<(), Error> {
-    let mut budget = Budget::new(limits);
-    parser::parse(pattern, flags, Purpose::Check, &mut budget)
+    parser::parse(pattern, flags, Purpose::Check, Budget::new(limits))
         .map(drop)
         .map_err(|problem| Error::new(problem, pattern, flags))
 }
 
 impl Program {
     pub fn compile(pattern: &[u16], flags: Flags, limits: Limits) -> Result<Program, Error> {
-        let mut budget = Budget::new(limits);
-        parser::parse(pattern, flags, Purpose::Compile, &mut budget)
-            .and_then(|tree| compiler::compile(tree, flags, &mut budget))
+        parser::parse(pattern, flags, Purpose::Compile, Budget::new(limits))
+            .and_then(|(tree, budget)| compiler::compile(tree, flags, budget))
             .map_err(|problem| Error::new(problem, pattern, flags))
     }
 }

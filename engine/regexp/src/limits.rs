@@ -9,27 +9,27 @@ const MAX_BYTES: usize = 32 << 20;
 pub const MAX_PATTERN_LENGTH: usize = 1 << 21;
 
 /// What compiling one pattern may use.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
+#[derive(Clone, Copy)]
+pub struct Limits<'a> {
     /// Recursion stops once the native stack has grown down to this address. Zero for no limit.
     pub stack_limit: usize,
-    /// Bytes of working memory.
-    pub memory: usize,
+    /// Is told the bytes of working memory as they grow, and stops the work by giving false.
+    pub proceed: &'a dyn Fn(usize) -> bool,
 }
 
-impl Default for Limits {
-    fn default() -> Limits {
-        Limits { stack_limit: 0, memory: usize::MAX }
+impl Default for Limits<'_> {
+    fn default() -> Self {
+        Limits { stack_limit: 0, proceed: &|_| true }
     }
 }
 
-pub(crate) struct Budget {
-    limits: Limits,
+pub(crate) struct Budget<'a> {
+    limits: Limits<'a>,
     spent: usize,
 }
 
-impl Budget {
-    pub fn new(limits: Limits) -> Budget {
+impl<'a> Budget<'a> {
+    pub fn new(limits: Limits<'a>) -> Budget<'a> {
         Budget { limits, spent: 0 }
     }
 
@@ -37,8 +37,8 @@ impl Budget {
         self.spent += bytes;
         if self.spent > MAX_BYTES {
             Err(Problem::TooLarge)
-        } else if self.spent > self.limits.memory {
-            Err(Problem::OutOfMemory)
+        } else if !(self.limits.proceed)(self.spent) {
+            Err(Problem::Aborted)
         } else {
             Ok(())
         }

@@ -1,10 +1,26 @@
 //! The Unicode properties that `\p{…}` may name. Names are matched exactly, as the specification demands.
 
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, CodePointSetDataBorrowed, EmojiSetData, PropertyParser};
 
 use crate::char_set::CharSet;
+
+/// All characters, in runs that have one value of a property.
+type Runs<T> = Vec<(RangeInclusive<u32>, T)>;
+
+// Listing the runs of one of ICU's tries takes about a millisecond, so it is done once.
+static CATEGORIES: LazyLock<Runs<GeneralCategory>> =
+    LazyLock::new(|| CodePointMapData::new().iter_ranges().map(|run| (run.range, run.value)).collect());
+static SCRIPTS: LazyLock<Runs<Script>> =
+    LazyLock::new(|| CodePointMapData::new().iter_ranges().map(|run| (run.range, run.value)).collect());
+
+fn select<T>(runs: &Runs<T>, wanted: impl Fn(&T) -> bool) -> CharSet {
+    runs.iter().filter(|run| wanted(&run.1)).map(|run| run.0.clone()).collect()
+}
 
 /// A property that is known to exist. Finding one is cheap; listing its members is not.
 #[derive(Clone, Copy)]
@@ -66,10 +82,8 @@ impl Property {
             Property::Any => CharSet::all(),
             Property::Ascii => CharSet::new([(0, 0x7F)]),
             Property::Binary(set) => set.iter_ranges().collect(),
-            Property::Category(group) => {
-                CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect()
-            }
-            Property::Script(script) => CodePointMapData::<Script>::new().iter_ranges_for_value(script).collect(),
+            Property::Category(group) => select(&CATEGORIES, |&category| group.contains(category)),
+            Property::Script(script) => select(&SCRIPTS, |&other| other == script),
             Property::ScriptExtensions(script) => {
                 ScriptWithExtensions::new().get_script_extensions_ranges(script).collect()
             }
@@ -94,13 +108,7 @@ impl Property {
 
 /// ICU also knows ISO 15924 codes that Unicode assigns to no character, which the specification leaves out.
 fn script(name: &str) -> Option<Script> {
-    static ENCODED: std::sync::LazyLock<Vec<Script>> = std::sync::LazyLock::new(|| {
-        let mut scripts: Vec<_> = CodePointMapData::<Script>::new().iter_ranges().map(|range| range.value).collect();
-        scripts.sort();
-        scripts.dedup();
-        scripts
-    });
-    PropertyParser::<Script>::new().get_strict(name).filter(|script| ENCODED.binary_search(script).is_ok())
+    PropertyParser::<Script>::new().get_strict(name).filter(|script| SCRIPTS.iter().any(|run| run.1 == *script))
 }
 
 impl EmojiKind {

@@ -1,18 +1,22 @@
 //! `localeCompare`, in the order of the Unicode Collation Algorithm. It takes a locale, and the options `numeric` and
 //! `sensitivity`.
 
-use super::{receiver, widened};
+use super::{code_points, receiver, widened};
 use icu_collator::options::{CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
 use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use std::cmp::Ordering;
-use windlass_vm::{Args, Charge, Completion, Result, Units, Value, Vm, key};
+use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Units, Value, Vm, key};
 
 /// ICU cannot be interrupted, so it is given only this many units from where two strings first differ.
-const MAX_COLLATED: usize = 1 << 18;
+const MAX_COLLATED: usize = 1 << 14;
 /// It may hold an eight-byte element for each unit of both strings.
 const BYTES_PER_UNIT: usize = 8;
+const LONGEST_MARK_RUN: usize = 30;
+const GRAPHEME_JOINER: u16 = 0x34F;
 const LONGEST_LOCALE: usize = 256;
 
 /// The root order of the ASCII characters that are not ignored. A capital letter ranks with its small one.
@@ -74,7 +78,7 @@ fn collate(vm: &mut Vm, settings: Settings, left: Units, right: Units) -> Result
         start = start.saturating_sub(MAX_COLLATED / 2);
     }
     let [left, right] = [left, right].map(|units| units.slice(start..units.len().min(start + MAX_COLLATED)));
-    let (left, right) = (widened(vm, left)?, widened(vm, right)?);
+    let (left, right) = (stream_safe(vm, left)?, stream_safe(vm, right)?);
     let _elements = Charge::new(vm, BYTES_PER_UNIT * (left.len() + right.len()))?;
     let last = &mut vm.extension::<LastCollator>().0;
     last.take_if(|last| last.0 != settings);
@@ -87,6 +91,26 @@ fn collate(vm: &mut Vm, settings: Settings, left: Units, right: Units) -> Result
         )
     });
     Ok(collator.compare_utf16(left, right))
+}
+
+/// ICU takes quadratic time over a run of combining marks. Long runs are broken up by an ignorable character, as in
+/// Unicode's Stream-Safe Text Format.
+fn stream_safe<'a>(vm: &mut Vm, mut units: Units<'a>) -> Result<&'a [u16]> {
+    if matches!(units, Units::Utf16(wide) if wide.len() > LONGEST_MARK_RUN) {
+        let (mut out, mut marks) = (StringBuilder::new(), 0);
+        for code_point in code_points(units) {
+            let is_mark =
+                GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get32(code_point));
+            marks = if is_mark { marks + 1 } else { 0 };
+            if marks > LONGEST_MARK_RUN {
+                out.push_unit(vm, GRAPHEME_JOINER)?;
+                marks = 1;
+            }
+            out.push_code_point(vm, code_point)?;
+        }
+        units = out.finish(vm)?.units(vm)?;
+    }
+    widened(vm, units)
 }
 
 fn settings(vm: &mut Vm, locales: Value, options: Value) -> Result<Settings> {

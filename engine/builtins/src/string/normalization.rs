@@ -2,6 +2,7 @@
 
 use super::{code_point_at, code_points, position, receiver};
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use std::cell::RefCell;
 use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Units, Value, Vm};
 
 /// Splits the text at its first lone surrogate, which goes to neither part.
@@ -63,14 +64,20 @@ pub fn normalize(vm: &mut Vm, this: Value, args: Args) -> Completion {
     // The normalizer holds a run of combining marks in full, and that may be the whole string.
     let _buffer = Charge::new(vm, units.len() * size_of::<char>())?;
     let normalize = |vm: &mut Vm, out: &mut StringBuilder, stretch: Units| {
-        let chars = code_points(stretch).filter_map(char::from_u32);
-        let push = |c: char| vm.poll().and_then(|()| out.push_code_point(vm, c.into()));
+        // Nothing comes out during such a run, so reading polls too.
+        let vm = RefCell::new(vm);
+        let chars = code_points(stretch).filter_map(char::from_u32).take_while(|_| vm.borrow_mut().poll().is_ok());
+        let push = |c: char| {
+            let vm = &mut *vm.borrow_mut();
+            vm.poll().and_then(|()| out.push_code_point(vm, c.into()))
+        };
         match form {
             "NFC" => ComposingNormalizer::new_nfc().normalize_iter(chars).try_for_each(push),
             "NFKC" => ComposingNormalizer::new_nfkc().normalize_iter(chars).try_for_each(push),
             "NFD" => DecomposingNormalizer::new_nfd().normalize_iter(chars).try_for_each(push),
             _ => DecomposingNormalizer::new_nfkd().normalize_iter(chars).try_for_each(push),
-        }
+        }?;
+        vm.into_inner().poll()
     };
     rewrite(vm, units, normalize, |surrogate| surrogate)
 }

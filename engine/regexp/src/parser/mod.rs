@@ -21,7 +21,13 @@ pub(crate) enum Purpose {
     Compile,
 }
 
-pub(crate) fn parse(pattern: &[u16], flags: Flags, purpose: Purpose, budget: &mut Budget) -> Parsed<Tree> {
+/// Gives the tree, and what is left of the budget.
+pub(crate) fn parse<'a>(
+    pattern: &'a [u16],
+    flags: Flags,
+    purpose: Purpose,
+    budget: Budget<'a>,
+) -> Parsed<(Tree, Budget<'a>)> {
     if pattern.len() > crate::MAX_PATTERN_LENGTH {
         return Err(Problem::TooLarge);
     }
@@ -47,7 +53,7 @@ pub(crate) fn parse(pattern: &[u16], flags: Flags, purpose: Purpose, budget: &mu
         return Err(Problem::UnmatchedParenthesis);
     }
     let references = parser.resolve_references()?;
-    Ok(Tree { root, groups: parser.groups, names: parser.names, references })
+    Ok((Tree { root, groups: parser.groups, names: parser.names, references }, parser.budget))
 }
 
 struct Parser<'a> {
@@ -59,7 +65,7 @@ struct Parser<'a> {
     /// Whether the innermost lookaround looks behind.
     backward: bool,
     purpose: Purpose,
-    budget: &'a mut Budget,
+    budget: Budget<'a>,
     /// The groups in the whole pattern and whether any is named, which decide what `\1` and `\k` mean.
     total_groups: u32,
     has_names: bool,

@@ -20,7 +20,10 @@ fn deep_nesting_stops_at_the_stack_limit() {
 #[test]
 fn big_patterns_stop_at_the_budget() {
     assert_eq!(problem(&"a*".repeat(1 << 20), Limits::default()), Problem::TooLarge);
-    assert_eq!(problem(&r"\p{L}".repeat(100), Limits { memory: 100_000, ..Limits::default() }), Problem::OutOfMemory);
+    assert_eq!(
+        problem(&r"\p{L}".repeat(100), Limits { proceed: &|bytes| bytes < 100_000, ..Limits::default() }),
+        Problem::Aborted
+    );
 }
 
 #[test]

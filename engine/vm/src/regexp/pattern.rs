@@ -139,6 +139,7 @@ impl Pattern {
                 in_class = unit == 0x5B;
             }
             escaped = !escaped && unit == 0x5C;
+            vm.poll()?;
         }
         if out.len() == units.len() { Ok(self.source()) } else { out.finish(vm) }
     }
@@ -175,14 +176,14 @@ fn with_source<T>(
         Units::Utf16(units) => Cow::Borrowed(units),
         narrow => narrow.iter().take(windlass_regexp::MAX_PATTERN_LENGTH + 1).collect(),
     };
-    let limits =
-        Limits { stack_limit: vm.stack_limit(), memory: vm.memory_limit().saturating_sub(vm.heap.live_bytes()) };
-    parse(&units, limits).map_err(|error| throw(vm, &error))
+    let room = vm.memory_limit().saturating_sub(vm.heap.live_bytes());
+    let proceed = |bytes: usize| bytes <= room && vm.check_termination().is_ok();
+    parse(&units, Limits { stack_limit: vm.stack_limit(), proceed: &proceed }).map_err(|error| throw(vm, &error))
 }
 
 fn throw(vm: &mut Vm, error: &Error) -> Throw {
     match error.problem() {
-        Problem::OutOfMemory => vm.out_of_memory(),
+        Problem::Aborted => vm.out_of_memory(),
         Problem::StackOverflow => vm.stack_overflow(),
         _ => vm.syntax_error(error),
     }
