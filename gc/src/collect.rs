@@ -4,6 +4,7 @@
 //! within a budget. If nothing is left then, the cycle concludes, which for a small heap is in its first pause.
 //! Otherwise the helper thread takes over, and the mutator marks in short steps only while the helper lags.
 
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -145,9 +146,9 @@ impl Heap {
     fn collect_young(&mut self, roots: &mut dyn Roots, promote_all: bool) -> Pause {
         let was_due = self.young_is_due();
         self.nursery.seal(&mut self.old);
-        let allocated = std::mem::take(&mut self.nursery.bytes);
-        self.counts.allocated_bytes += allocated + std::mem::take(&mut self.young_large);
-        self.young_external = 0;
+        let cells = take(&mut self.nursery.bytes) + take(&mut self.young_large);
+        let allocated = cells + take(&mut self.young_external);
+        self.counts.allocated_bytes += cells;
         let pause = if self.nursery.tenuring {
             self.tenure();
             roots.sweep_young(&Some);
@@ -161,6 +162,7 @@ impl Heap {
             }
             Pause::Scavenge
         };
+        self.aged_large = self.nursery.large.iter().map(|cell| cell.extent().bytes()).sum();
         self.large.age_cache();
         self.nursery.tenuring = self.policy.tenures_next();
         pause
@@ -266,7 +268,7 @@ impl Heap {
         self.counts.compacted_bytes += self.evacuate(&cycle.evacuating, &pins, slots, roots);
         self.old.bytes = marker.marked_bytes;
         self.old.unswept = blocks;
-        self.large.unswept = std::mem::take(&mut self.large.cells);
+        self.large.unswept = take(&mut self.large.cells);
         self.marked_bytes = marker.marked_bytes;
         self.counts.cycles += 1;
         self.settle();

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::barrier::RememberedSet;
-use crate::block::{BLOCK_WORDS, Block, Flag};
+use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Block, Flag};
 use crate::cell::{Cell, IMMORTAL, LARGE, Layout, OLD, PINNED, Run, WORD, header_word, young_header};
 use crate::collect::Cycle;
 use crate::large::LargeSpace;
@@ -54,6 +54,8 @@ pub struct Heap {
     /// The bytes charged, and those of the large cells allocated, since the last scavenge.
     pub(crate) young_external: usize,
     pub(crate) young_large: usize,
+    /// The bytes of the large cells that it left young.
+    pub(crate) aged_large: usize,
     /// The `young_bytes` at which a collection is requested.
     pub(crate) next_pause: usize,
     /// The old bytes at which a fixed allocation requests one.
@@ -99,7 +101,7 @@ impl Heap {
             counts: Counts::default(),
             external: Arc::default(),
             young_external: 0,
-            young_large: 0,
+            young_large: 0, aged_large: 0,
             next_pause: policy.nursery.size,
             next_old_pause: policy.threshold,
             policy,
@@ -256,6 +258,14 @@ impl Heap {
         let cells = self.work.capacity() + self.shapes.capacity() + self.nursery.drops.capacity();
         let tables = (cells + 2 * (self.remembered.cards.capacity() + self.nursery.runs.capacity())) * WORD;
         self.old.supply.footprint() + self.large.used_bytes + self.large.cached_bytes + tables + self.external_bytes()
+    }
+
+    /// What to hold against a memory limit: all that may be alive, or more if the heap holds much free memory besides.
+    /// Unlike the footprint, it leaves out the free memory that a heap under its limit needs in order to work.
+    pub fn pressure(&self) -> usize {
+        let young = self.nursery.blocks.len() * BLOCK_BYTES + self.young_large + self.aged_large;
+        let used = self.old.bytes + young + self.external_bytes();
+        used.max(self.footprint().saturating_sub(self.policy.slack()))
     }
 
     /// The bytes of cells and external memory that the last full collection left.

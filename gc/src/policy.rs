@@ -1,5 +1,6 @@
 //! When to collect, and how big the spaces may grow. Every decision follows from byte counts, never from a clock.
 
+use crate::block::BLOCK_FOOTPRINT;
 use crate::nursery_policy::NurseryPolicy;
 
 pub(crate) const KIB: usize = 1 << 10;
@@ -58,6 +59,11 @@ impl Policy {
         (self.limit / 16).min(4 * MIB)
     }
 
+    /// How far the footprint may exceed the limit.
+    pub fn slack(&self) -> usize {
+        self.limit / 8 + 3 * BLOCK_FOOTPRINT
+    }
+
     pub fn large_cache_limit(&self) -> usize {
         (self.limit / 8).min(64 * MIB)
     }
@@ -71,7 +77,7 @@ impl Policy {
     /// that the heap holds in all.
     pub fn spare_allowance(&self, old_bytes: usize, footprint: usize) -> usize {
         let wanted = 2 * self.nursery.size + (self.threshold + self.headroom()).saturating_sub(old_bytes);
-        wanted.min(self.limit.saturating_sub(footprint))
+        wanted.min(self.limit.saturating_add(self.slack() / 2).saturating_sub(footprint))
     }
 
     /// Whether the nursery that starts now is to be promoted whole.

@@ -178,7 +178,7 @@ impl Vm {
     /// Asks for a collection at the next poll, if the heap has grown enough.
     #[inline]
     pub(crate) fn note_growth(&mut self) {
-        if self.heap.wants_collection() || self.heap.footprint() > self.memory_alarm {
+        if self.heap.wants_collection() || self.heap.pressure() > self.memory_alarm {
             self.signals.word.store(Signals::ATTENTION, Relaxed);
         }
     }
@@ -186,7 +186,7 @@ impl Vm {
     /// Makes sure that the script may have `bytes` more, or ends it. May collect.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if self.heap.footprint().saturating_add(bytes) > self.memory_alarm { self.judge_memory(bytes) } else { Ok(()) }
+        if self.heap.pressure().saturating_add(bytes) > self.memory_alarm { self.judge_memory(bytes) } else { Ok(()) }
     }
 
     /// The limit applies to what is live, so garbage alone never trips it.
@@ -196,7 +196,7 @@ impl Vm {
             return Err(self.out_of_memory());
         }
         self.collect(Collection::Full);
-        if self.heap.footprint().saturating_add(bytes) > self.memory_limit {
+        if self.heap.pressure().saturating_add(bytes) > self.memory_limit {
             self.forget_caches();
             self.collect(Collection::Shrink);
         }
@@ -206,7 +206,7 @@ impl Vm {
         }
         // The margin keeps a script that lives close to its limit from doing nothing but collect.
         let margin = MIN_MARGIN.max(self.memory_limit / if self.is_on_reserve() { 64 } else { 8 });
-        self.memory_alarm = self.memory_limit.max(self.heap.footprint().saturating_add(bytes).saturating_add(margin));
+        self.memory_alarm = self.memory_limit.max(self.heap.pressure().saturating_add(bytes).saturating_add(margin));
         Ok(())
     }
 
@@ -277,7 +277,7 @@ impl Vm {
                 proceed: &|bytes| bytes <= room && vm.check_termination().is_ok(),
             })
         };
-        let mut result = attempt(self, self.heap.footprint());
+        let mut result = attempt(self, self.heap.pressure());
         if result.as_ref().is_err_and(|error| error.kind == CompileErrorKind::Aborted) {
             self.check_termination()?;
             self.collect(Collection::Shrink);

@@ -55,7 +55,7 @@ pub struct Vm {
     pub(crate) memory_limit: usize,
     /// What may be alive: the limit, or a little more after a script has run into it.
     pub(crate) memory_allowed: usize,
-    /// The footprint at which the memory limit is next judged.
+    /// The pressure at which the memory limit is next judged.
     pub(crate) memory_alarm: usize,
     pub(crate) remote: Option<Remote>,
     /// Taken out while a pattern is being searched for.
