@@ -15,14 +15,12 @@ impl Context {
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> vm::Result<T>) -> Result<T> {
         let is_outermost = !self.vm.is_entered();
         self.vm.enter(|vm| {
-            let mut call = Call::begin(vm, is_outermost);
-            let result = call.vm.check_entry(is_outermost).and_then(|()| work(call.vm)).map_err(|throw| catch(call.vm, throw));
-            let has_jobs = call.vm.has_jobs() || call.vm.has_rejections();
-            let result = if is_outermost && has_jobs { after_jobs(call.vm, result) } else { result };
-            call.disarm();
-            match call.vm.check_termination() {
-                Ok(()) => result,
-                Err(Throw) => Err(report_termination(call.vm, is_outermost)),
+            let call = Call::begin(vm, is_outermost);
+            let value = call.vm.check_entry(is_outermost).and_then(|()| work(call.vm));
+            match value {
+                Ok(value) if call.is_over() => Ok(value),
+                Ok(value) => call.finish(Ok(())).map(|()| value),
+                Err(throw) => Err(call.finish(Err(throw)).expect_err("it has failed")),
             }
         })
     }
@@ -31,6 +29,7 @@ impl Context {
 /// A call from the host. It takes its deadline back even if one of the host's conversions panics.
 struct Call<'a> {
     vm: &'a mut Vm,
+    is_outermost: bool,
     is_armed: bool,
 }
 
@@ -40,7 +39,31 @@ impl Call<'_> {
         let state = State::of(vm);
         state.copied = 0;
         let is_armed = is_outermost && state.time_limit & state.deadline != NEVER && arm(vm);
-        Call { vm, is_armed }
+        Call { vm, is_outermost, is_armed }
+    }
+
+    #[inline]
+    fn has_jobs(&self) -> bool {
+        self.is_outermost && (self.vm.has_jobs() || self.vm.has_rejections())
+    }
+
+    /// Whether [`Call::finish`] would have nothing to do.
+    #[inline]
+    fn is_over(&self) -> bool {
+        !self.is_armed && !self.has_jobs() && self.vm.check_termination().is_ok()
+    }
+
+    /// The call's own error comes before any of its jobs', and a termination before both.
+    #[inline(never)]
+    fn finish(mut self, outcome: vm::Result<()>) -> Result<()> {
+        let mut result = outcome.map_err(|throw| catch(self.vm, throw));
+        if self.has_jobs() {
+            result = result.and(run_jobs(self.vm).map_err(|throw| catch(self.vm, throw)));
+        }
+        self.disarm();
+        self.vm
+            .check_termination()
+            .map_or_else(|Throw| Err(report_termination(self.vm, self.is_outermost)), |()| result)
     }
 
     #[inline]
@@ -70,13 +93,6 @@ fn arm(vm: &mut Vm) -> bool {
     let deadline = state.deadline_of_call();
     Shared::arm(&state.shared, deadline);
     deadline != NEVER
-}
-
-/// The call's own error comes before any of its jobs'.
-#[inline(never)]
-fn after_jobs<T>(vm: &mut Vm, result: Result<T>) -> Result<T> {
-    let finished = run_jobs(vm).map_err(|throw| catch(vm, throw));
-    result.and_then(|value| finished.map(|()| value))
 }
 
 fn run_jobs(vm: &mut Vm) -> vm::Result<()> {

@@ -53,22 +53,15 @@ pub trait HostFunction<Signature>: Send + Sized + 'static {
 /// The receiver of a call, and the arguments that no parameter has taken yet.
 pub struct Arguments<'a> {
     pub(crate) this: vm::Value,
-    pub(crate) args: Args<'a>,
+    args: &'a Args<'a>,
     taken: usize,
 }
 
-impl Arguments<'_> {
-    #[inline(always)]
-    pub(crate) fn new(this: vm::Value, args: Args) -> Arguments {
-        Arguments { this, args, taken: 0 }
-    }
-
-    /// Says in a failed conversion which argument it was for.
-    #[cold]
-    fn blame(&self, vm: &mut Vm, throw: vm::Throw) -> vm::Throw {
-        let name = self.args.callee.peek(vm, key!("name")).map(|name| vm.describe(name)).unwrap_or_default();
-        crate::convert::locate(vm, throw, format_args!("argument {} of {name}", self.taken))
-    }
+/// Says in a failed conversion which argument it was for.
+#[cold]
+fn blame(vm: &mut Vm, throw: vm::Throw, callee: vm::Object, number: usize) -> vm::Throw {
+    let name = callee.peek(vm, key!("name")).map(|name| vm.describe(name)).unwrap_or_default();
+    crate::convert::locate(vm, throw, format_args!("argument {number} of {name}"))
 }
 
 /// What a [`HostFunction`] can take: any [`FromJs`] type, [`Rest`] and [`This`].
@@ -87,7 +80,7 @@ impl<T: FromJs> Parameter for T {
     #[inline(always)]
     fn take(call: &mut Arguments, vm: &mut Vm) -> vm::Result<T> {
         call.taken += 1;
-        T::from_raw(vm, call.args.get(call.taken - 1)).map_err(|throw| call.blame(vm, throw))
+        T::from_raw(vm, call.args.get(call.taken - 1)).map_err(|throw| blame(vm, throw, call.args.callee, call.taken))
     }
 }
 
@@ -195,7 +188,7 @@ fn trampoline<M, F: HostFunction<M>>(vm: &mut Vm, this: vm::Value, args: Args) -
     let owner = External::assume(args.captured(0));
     // SAFETY: `create` paired this function with a payload of this type.
     let closure = unsafe { owner.get_unchecked::<Owned<UnsafeCell<F>>>() };
-    let result = call_host(vm, |vm| F::invoke(closure, &mut Arguments::new(this, args), vm));
+    let result = call_host(vm, |vm| F::invoke(closure, &mut Arguments { this, args: &args, taken: 0 }, vm));
     std::hint::black_box(owner);
     result
 }

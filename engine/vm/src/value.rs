@@ -208,7 +208,9 @@ impl From<bool> for Value {
 impl From<f64> for Value {
     #[inline]
     fn from(value: f64) -> Value {
-        let int = value as i32;
+        /// Adding this leaves a whole number in the low bits, which is cheaper than a saturating cast.
+        const ALIGN: f64 = (3u64 << 51) as f64;
+        let int = (value + ALIGN).to_bits() as i32;
         if f64::from(int).to_bits() == value.to_bits() {
             Value::int32(int)
         } else if value.is_nan() {
