@@ -129,6 +129,18 @@ impl Site {
         (content.kind() == Kind::Case).then_some(Case(content))
     }
 
+    /// A plain loop: an adapter that is not inlined takes a local's address, and costs a handler its sibling call.
+    #[inline(always)]
+    fn own_case(self, shape: u32, key: Option<Key>) -> Option<Case> {
+        for &case in self.case_values() {
+            let case = Case::assume(case);
+            if case.shape_id() == shape && (key.is_none() || key == Some(case.key())) {
+                return Some(case);
+            }
+        }
+        None
+    }
+
     /// The valid case for a shape, at a named site.
     #[inline(always)]
     pub(crate) fn find_named(self, vm: &Vm, access: Access, shape: u32) -> Option<Case> {
@@ -136,7 +148,7 @@ impl Site {
             State::Megamorphic => {
                 megamorphic::find(vm, access, shape, Key::from_word(self.feedback.0.get(self.second_word())))
             }
-            _ => self.cases().find(|case| case.shape_id() == shape),
+            _ => self.own_case(shape, None),
         }
         .filter(|case| case.is_valid())
     }
@@ -146,7 +158,7 @@ impl Site {
     pub(crate) fn find(self, vm: &Vm, access: Access, shape: u32, key: Key) -> Option<Case> {
         match self.state() {
             State::Megamorphic => megamorphic::find(vm, access, shape, key),
-            _ => self.cases().find(|case| case.shape_id() == shape && case.key() == key),
+            _ => self.own_case(shape, Some(key)),
         }
         .filter(|case| case.is_valid())
     }

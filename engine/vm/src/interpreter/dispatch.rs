@@ -237,8 +237,11 @@ impl<T: Op> Cx<T> {
             if !perform(cx.pc, cx.frame, cx.vm, cx.feedback, work) {
                 return Step::THROW;
             }
-            let frame = cx.vm().frame;
-            dispatch(frame.header().pc, frame, cx.vm, frame.feedback())
+            // A call that has used up its budget comes this way, so the driver unwinds any lost jumps now and then.
+            if cx.vm().frame != cx.frame {
+                return Step::RESUME;
+            }
+            cx.goto(cx.frame.header().pc)
         })
     }
 
