@@ -2,12 +2,12 @@
 
 use crate::array::Sequence;
 use windlass_vm::{
-    Args, ArrayBuffer, Completion, DataView, Intrinsic, Member, Native, NativeFunction, Object, Result, Spec,
-    TypedArray, Value, Vm, key,
+    Args, ArrayBuffer, Completion, DataView, Intrinsic, Member, Native, Object, Result, Spec, TypedArray, Value, Vm,
+    key,
 };
 
 pub static CONSTRUCTOR: Spec = Spec::function(
-    Native::new("ArrayBuffer", 1, requires_new).constructor(construct),
+    Native::class("ArrayBuffer", 1, construct),
     &[Member::prototype(Intrinsic::ArrayBufferPrototype), Member::method("isView", 1, is_view), Member::species()],
 );
 
@@ -38,12 +38,6 @@ pub static PROTOTYPE: Spec = Spec::object(&[
     member!(get "detached", ArrayBuffer::is_detached),
     Member::tag("ArrayBuffer"),
 ]);
-
-/// What a constructor does when it is called.
-pub fn requires_new(vm: &mut Vm, _: Value, args: Args) -> Completion {
-    let name = Value::from(args.callee).cast::<NativeFunction>().map_or("", |it| it.native().name.as_str());
-    Err(vm.type_error(format_args!("Constructor {name} requires 'new'")))
-}
 
 #[inline]
 fn receiver(vm: &mut Vm, this: Value, method: &str) -> Result<ArrayBuffer> {

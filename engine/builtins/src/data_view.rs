@@ -1,15 +1,12 @@
 //! `DataView`
 
-use crate::array_buffer::requires_new;
 use windlass_vm::typed_array::{bits_of, bytes_of};
 use windlass_vm::{
     Args, ArrayBuffer, Completion, DataView, ElementType, Intrinsic, Member, Native, Object, Result, Spec, Value, Vm,
 };
 
-pub static CONSTRUCTOR: Spec = Spec::function(
-    Native::new("DataView", 1, requires_new).constructor(construct),
-    &[Member::prototype(Intrinsic::DataViewPrototype)],
-);
+pub static CONSTRUCTOR: Spec =
+    Spec::function(Native::class("DataView", 1, construct), &[Member::prototype(Intrinsic::DataViewPrototype)]);
 
 macro_rules! prototype {
     ($($element:ident)*) => {

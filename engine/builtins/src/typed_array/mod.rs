@@ -10,7 +10,6 @@ mod text;
 pub use prototype::PROTOTYPE;
 
 use crate::array::Sequence;
-use crate::array_buffer::requires_new;
 use crate::data_view::room_after;
 use windlass_vm::{
     Args, Array, ArrayBuffer, ArrayFlags, Completion, ElementType, Intrinsic, IteratorRecord, Member, Name, Native,
@@ -35,8 +34,7 @@ macro_rules! subclasses {
                 $(
                     Intrinsic::$name => {
                         static SPEC: Spec = Spec::function(
-                            Native::new(stringify!($name), 3, requires_new)
-                                .constructor(|vm, new_target, args| construct(vm, ElementType::$element, new_target, args)),
+                            Native::class(stringify!($name), 3, |vm, new_target, args| construct(vm, ElementType::$element, new_target, args)),
                             &[Member::prototype(Intrinsic::$prototype), size(ElementType::$element), $($($static),*)?],
                         )
                         .inheriting(Intrinsic::TypedArray);

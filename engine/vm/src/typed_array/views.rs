@@ -102,6 +102,7 @@ impl TypedArray {
 
 impl Vm {
     pub(crate) fn enlist_promoted_views(&mut self) {
+        debug_assert!(self.views.young.iter().all(|view| !view.is_old()), "a view grew old unnoticed");
         while let Some(view) = self.views.promoted.pop() {
             TypedArray::assume(view).enlist(self);
         }
