@@ -7,7 +7,7 @@ use super::folding::Known;
 use super::patterns::Binding;
 use crate::Instruction::{self, *};
 use crate::{Register, Registers, RuntimeFunction};
-use windlass_syntax::ast::{Expr, ExprKind, LogicalOp, UnaryOp};
+use windlass_syntax::ast::{BinaryOp, Expr, ExprKind, LogicalOp, UnaryOp};
 
 /// The jump by which a logical operator skips its right operand.
 pub(super) fn short_circuit(op: LogicalOp, src: Register) -> Instruction {
@@ -15,6 +15,24 @@ pub(super) fn short_circuit(op: LogicalOp, src: Register) -> Instruction {
         LogicalOp::And => JumpIfTruthy { src, when: false.into(), target: LATER },
         LogicalOp::Or => JumpIfTruthy { src, when: true.into(), target: LATER },
         LogicalOp::Coalesce => JumpIfNullish { src, when: false.into(), target: LATER },
+    }
+}
+
+/// How many levels of logical operators [`is_boolean`] looks through.
+const BOOLEAN_DEPTH: u32 = 4;
+
+/// Whether the value is surely `true` or `false`.
+fn is_boolean(expr: &Expr, depth: u32) -> bool {
+    use BinaryOp::{Eq, Greater, GreaterEq, In, Instanceof, Less, LessEq, NotEq, StrictEq, StrictNotEq};
+    match expr.kind {
+        ExprKind::Unary { op, .. } => op == UnaryOp::Not,
+        ExprKind::Binary { op, .. } => {
+            matches!(op, Eq | NotEq | StrictEq | StrictNotEq | Less | LessEq | Greater | GreaterEq | In | Instanceof)
+        }
+        ExprKind::Logical { left, right, .. } => {
+            depth > 0 && is_boolean(right, depth - 1) && is_boolean(left, depth - 1)
+        }
+        _ => false,
     }
 }
 
@@ -74,7 +92,7 @@ impl<'a> Generator<'_, 'a> {
                 self.copy(dst, value);
             }
             ExprKind::Binary { .. } => self.binary(dst, expr),
-            ExprKind::Logical { op, .. } => self.logical(dst, expr, op),
+            ExprKind::Logical { op, .. } => self.logical(dst, expr, op, &Self::evaluate),
             ExprKind::Conditional { .. } => self.conditional(expr, &|this, arm| this.evaluate(arm, dst)),
             ExprKind::Sequence(parts) => {
                 let last = self.all_but_last(parts);
@@ -267,17 +285,33 @@ impl<'a> Generator<'_, 'a> {
         if self.spine.len() > base { self.spine.pop() } else { None }
     }
 
-    fn logical(&mut self, dst: Register, expr: &'a Expr<'a>, op: LogicalOp) {
-        let (base, end) = (self.spine.len(), self.label());
-        let first = self.push_logical_chain(expr, op);
+    /// Generates a chain of one logical operator, leaving its last operand, and where that goes, to `last`.
+    pub(super) fn logical(
+        &mut self,
+        dst: Register,
+        expr: &'a Expr<'a>,
+        op: LogicalOp,
+        last: &dyn Fn(&mut Self, &'a Expr<'a>, Register),
+    ) {
+        let (base, decided, end) = (self.spine.len(), self.label(), self.label());
+        let mut operand = self.push_logical_chain(expr, op);
         let defaults_itself = self.spine.len() == base + 1
-            && matches!(first.kind, ExprKind::Identifier(it) if self.register_of(it.reference) == Some(dst));
-        let value = if defaults_itself { dst } else { self.workspace(dst, expr) };
-        self.evaluate(first, value);
+            && matches!(operand.kind, ExprKind::Identifier(it) if self.register_of(it.reference) == Some(dst));
+        let (value, decisive) = (if defaults_itself { dst } else { self.workspace(dst, expr) }, op == LogicalOp::Or);
         while let Some(right) = self.pop_spine(base) {
-            self.jump(short_circuit(op, value), end);
-            self.evaluate(right, value);
+            // A boolean that ends the chain is known without being made.
+            if op != LogicalOp::Coalesce && is_boolean(operand, BOOLEAN_DEPTH) {
+                self.branch(operand, decisive, decided);
+            } else {
+                self.evaluate(operand, value);
+                self.jump(short_circuit(op, value), end);
+            }
+            operand = right;
         }
+        last(self, operand, value);
+        self.goto(end);
+        self.bind(decided);
+        self.emit(LoadBoolean { dst: value, value: decisive.into() });
         self.bind(end);
         self.copy(dst, value);
     }

@@ -165,7 +165,14 @@ impl<'a> Generator<'_, 'a> {
             self.bind(otherwise);
             value = alternate;
         }
-        let mut result = self.operand(value);
+        let mut result = match value.kind {
+            ExprKind::Logical { op, .. } if self.may_descend() => {
+                let dst = self.top();
+                self.logical(dst, value, op, &|this, last, _| this.return_value(last));
+                dst
+            }
+            _ => self.operand(value),
+        };
         if self.is_async_generator() {
             let awaited = self.top();
             self.await_value(awaited, result);
