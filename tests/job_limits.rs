@@ -73,7 +73,10 @@ fn ending_a_script_drops_its_jobs_and_closes_its_running_generators() {
         var async = (async function* () { sync.next() })();";
     run(&mut runtime, setup).unwrap();
     runtime.set_time_limit(Some(Duration::from_millis(100)));
-    let outcome = run(&mut runtime, "Promise.resolve().then(() => log.push('job')); async.next().catch(() => log.push('caught'))");
+    let outcome = run(
+        &mut runtime,
+        "Promise.resolve().then(() => log.push('job')); async.next().catch(() => log.push('caught'))",
+    );
     assert!(matches!(outcome, Err(Error::TimeLimit)));
     runtime.set_time_limit(None);
     run(&mut runtime, "log.push(sync.next().done); async.next().then((result) => log.push(result.done))").unwrap();

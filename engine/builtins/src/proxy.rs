@@ -17,8 +17,7 @@ const HANDLER: usize = 1;
 const IS_CONSTRUCTOR: usize = 2;
 
 pub static CONSTRUCTOR: Spec = Spec::function(
-    Native::new("Proxy", 2, |vm, _, _| Err(vm.type_error("Constructor Proxy requires 'new'")))
-        .constructor(|vm, _, args| create(vm, args)),
+    Native::class("Proxy", 2, |vm, _, args| create(vm, args)),
     &[Member::method("revocable", 2, revocable)],
 );
 

@@ -201,6 +201,7 @@ impl Body {
         })
     }
 
+    #[inline]
     pub fn constant(&self, id: ConstantId) -> &Constant {
         &self.constants[id.0 as usize]
     }

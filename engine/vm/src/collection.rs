@@ -36,7 +36,7 @@ impl Probe {
     fn new(vm: &mut Vm, key: Value, adding: bool) -> Result<Probe> {
         let Some(cell) = key.as_cell() else {
             let key = key.to_collection_key();
-            return Ok(Probe(key, vm.hash_word(key.bits())));
+            return Ok(Probe(key, vm.hash_in_runs(key.bits())));
         };
         let hash = match cell.kind() {
             kind if kind <= Kind::LAST_STRING => JsString::wrap(cell).hash(vm)?,
@@ -65,7 +65,7 @@ fn hash_bigint(vm: &Vm, key: BigInt) -> u32 {
 #[inline(never)]
 fn have_same_contents(left: Value, right: Value) -> bool {
     match left.as_string().zip(right.as_string()) {
-        Some((left, right)) => left.flat_units() == right.flat_units(),
+        Some((left, right)) => left.equals_quickly(right).unwrap_or_else(|| left.flat_units() == right.flat_units()),
         None => left.as_bigint().zip(right.as_bigint()).is_some_and(|(left, right)| left.compare(right).is_eq()),
     }
 }

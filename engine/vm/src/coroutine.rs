@@ -1,6 +1,7 @@
 //! The state of a generator, an async generator or an async function between its runs: the instruction at which it
 //! stopped, and the registers that are live there.
 
+use crate::intrinsics::CommonShape;
 use crate::{CellType, Class, Closure, Completion, Intrinsic, Object, Result, Slots, Value, Vm};
 use windlass_bytecode::{CoroutineKind, Suspension};
 
@@ -40,14 +41,25 @@ impl Coroutine {
 
     /// Makes the running coroutine of a call.
     pub fn new(vm: &mut Vm, closure: Closure) -> Result<Coroutine> {
-        let (class, prototype) = match closure.info().function().coroutine {
-            Some(CoroutineKind::Generator) => (&GENERATOR, Some(Intrinsic::GeneratorPrototype)),
-            Some(CoroutineKind::AsyncGenerator) => (&ASYNC_GENERATOR, Some(Intrinsic::AsyncGeneratorPrototype)),
-            _ => (&ASYNC_FUNCTION, None),
+        let shape = match (closure.info().function().coroutine, closure.known_instance_shape()) {
+            (Some(CoroutineKind::Async) | None, _) => vm.common_shape(CommonShape::AsyncCall),
+            (_, Some(shape)) => shape,
+            (Some(CoroutineKind::Generator), _) => {
+                closure.generator_shape(vm, &GENERATOR, Intrinsic::GeneratorPrototype)?
+            }
+            _ => closure.generator_shape(vm, &ASYNC_GENERATOR, Intrinsic::AsyncGeneratorPrototype)?,
         };
-        let prototype = prototype.map(|default| closure.object().prototype_for_new(vm, default)).transpose()?;
-        let internals = [closure.into(), Slots::empty().into(), Value::raw(Coroutine::RUNNING)];
-        Ok(Coroutine(Object::new(vm, class, prototype, &internals)))
+        let coroutine = Object::with_shape(vm, shape);
+        coroutine.0.init(Object::FIRST_INTERNAL + Coroutine::CLOSURE, closure);
+        coroutine.0.init(Object::FIRST_INTERNAL + Coroutine::SAVED, Slots::empty());
+        coroutine.0.init(Object::FIRST_INTERNAL + Coroutine::STATE, Value::raw(Coroutine::RUNNING));
+        Ok(Coroutine(coroutine))
+    }
+
+    /// The state is never a pointer, so it needs no barrier.
+    #[inline(always)]
+    fn set_state(self, state: Value) {
+        self.0.0.set_bits(Object::FIRST_INTERNAL + Coroutine::STATE, state.bits());
     }
 
     #[inline]
@@ -81,7 +93,7 @@ impl Coroutine {
             saved = Slots::new(vm, &[], count + 2)?;
             self.0.set_internal(vm, Coroutine::SAVED, saved);
         }
-        self.0.set_internal(vm, Coroutine::STATE, Coroutine::suspended_state(offset, reason));
+        self.set_state(Coroutine::suspended_state(offset, reason));
         Ok(saved)
     }
 
@@ -90,7 +102,7 @@ impl Coroutine {
     pub fn resume(self, vm: &mut Vm, value: Value, mode: Resumption) -> Completion {
         assert!(matches!(self.status(), Status::Suspended(_)));
         let offset = (self.0.internal(Coroutine::STATE).as_raw() >> 8) as u32;
-        self.0.set_internal(vm, Coroutine::STATE, Value::raw(Coroutine::RUNNING));
+        self.set_state(Value::raw(Coroutine::RUNNING));
         let saved = Slots::assume(self.0.internal(Coroutine::SAVED));
         let result = crate::interpreter::resume(vm, self.closure(), offset, saved, value, mode);
         if self.status() == Status::Running {
@@ -101,7 +113,7 @@ impl Coroutine {
 
     /// Marks the coroutine as done, and lets go of its registers.
     pub fn finish(self, vm: &mut Vm) {
-        self.0.set_internal(vm, Coroutine::STATE, Value::raw(Coroutine::DONE));
+        self.set_state(Value::raw(Coroutine::DONE));
         self.0.set_internal(vm, Coroutine::SAVED, Slots::empty());
     }
 }

@@ -176,6 +176,8 @@ pub enum CommonShape {
     AsyncGeneratorFunction,
     /// `{ value, done }`
     IteratorResult,
+    /// The coroutine of an async function.
+    AsyncCall,
     Promise,
     Map,
     Set,
@@ -338,6 +340,7 @@ impl Vm {
                 &PLAIN,
                 vec![(key!("value"), Attributes::DEFAULT), (key!("done"), Attributes::DEFAULT)],
             ),
+            CommonShape::AsyncCall => (ObjectPrototype, &crate::coroutine::ASYNC_FUNCTION, vec![]),
             CommonShape::Promise => (PromisePrototype, &crate::promise::PROMISE, vec![]),
             CommonShape::Map => (MapPrototype, &crate::collection::MAP, vec![]),
             CommonShape::Set => (SetPrototype, &crate::collection::SET, vec![]),
@@ -367,6 +370,10 @@ impl Vm {
         let root = Shape::root(self, Some(prototype), class, capacity, flags);
         let shape = fields.into_iter().fold(root, |shape, (key, attributes)| shape.with(self, key, attributes));
         crate::regexp::record_fields(self, which, shape);
+        if which == CommonShape::IteratorResult {
+            shape.field(0).owner.widen(self, Record::all() - Record::OVERWRITTEN);
+            shape.widen(self, Record::ODDBALL);
+        }
         if class == &crate::arguments::ARGUMENTS {
             let records = [Record::INT32, Record::CELL, Record::CELL];
             shape.fields().zip(records).for_each(|(field, record)| field.owner.widen(self, record));

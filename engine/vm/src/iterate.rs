@@ -3,9 +3,13 @@
 
 use crate::intrinsics::CommonShape;
 use crate::{
-    Args, Array, ArrayFlags, CellType, Completion, Definition, Intrinsic, Member, Native, NativeFunction, Object,
+    Args, Array, ArrayFlags, CellType, Completion, Definition, Intrinsic, Kind, Member, Native, NativeFunction, Object,
     Protector, Result, Throw, Value, Vm, key,
 };
+
+/// The words of an object of [`CommonShape::IteratorResult`].
+const RESULT_VALUE: usize = Object::FIRST_INTERNAL;
+const RESULT_DONE: usize = Object::FIRST_INTERNAL + 1;
 
 /// Advances a built-in iterator, which it gets as `this`, and gives its next value if it has one.
 pub type StepFn = fn(&mut Vm, Value) -> Result<Option<Value>>;
@@ -167,14 +171,23 @@ impl Value {
 
 impl Vm {
     /// `CreateIteratorResultObject`
+    #[inline]
     pub fn iterator_result(&mut self, value: Value, done: bool) -> Value {
+        // The records of the shape's fields allow any value and any boolean.
         let shape = self.common_shape(CommonShape::IteratorResult);
-        Object::with_fields(self, shape, &[value, done.into()]).into()
+        let cell = self.alloc(Kind::Object, shape.id(), RESULT_DONE + 1);
+        cell.init(Object::STORAGE, Object::empty_storage());
+        cell.init(RESULT_VALUE, value);
+        cell.init(RESULT_DONE, done);
+        cell.into()
     }
 
     /// The value of an iterator's result, unless that says it is done.
     pub fn read_iterator_result(&mut self, result: Value) -> Result<Option<Value>> {
         let result = self.check_iterator_result(result)?;
+        if self.has_common_shape(result, CommonShape::IteratorResult) {
+            return Ok((!result.0.get(RESULT_DONE).is_truthy()).then_some(result.0.get(RESULT_VALUE)));
+        }
         if result.get(self, key!("done"))?.is_truthy() { Ok(None) } else { result.get(self, key!("value")).map(Some) }
     }
 

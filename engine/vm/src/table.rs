@@ -238,6 +238,13 @@ impl Table {
 }
 
 impl Vm {
+    /// A seeded hash under which short runs of consecutive words get consecutive buckets. Counting keys then seldom
+    /// collide, and share cache lines.
+    #[inline(always)]
+    pub fn hash_in_runs(&self, word: u64) -> u32 {
+        self.hash_word(word >> 6).wrapping_add(word as u32 & 63)
+    }
+
     /// A seeded hash of a word.
     #[inline(always)]
     pub fn hash_word(&self, word: u64) -> u32 {

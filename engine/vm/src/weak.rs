@@ -67,6 +67,7 @@ impl WeakTable {
         Ok(WeakTable(cell))
     }
 
+    #[inline]
     fn capacity(self) -> usize {
         self.0.tag() as usize
     }
@@ -81,7 +82,12 @@ impl WeakTable {
     #[inline]
     fn probe(self, hash: u32, stops: impl Fn(Value) -> bool) -> usize {
         let word = |index: usize| WeakTable::PAIRS + 2 * (index & (self.capacity() - 1));
-        (hash as usize..).map(word).find(|&word| stops(self.0.get(word))).expect("the range is endless")
+        // Identity hashes come in runs, which would make long clusters.
+        let mut index = (u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
+        while !stops(self.0.get(word(index))) {
+            index += 1;
+        }
+        word(index)
     }
 
     #[inline]

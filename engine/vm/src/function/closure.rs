@@ -92,13 +92,28 @@ impl Closure {
     /// long as the watch of the name `prototype` is valid. Runs no script.
     #[inline]
     pub fn instance_shape(self, vm: &mut Vm) -> Option<Shape> {
+        if !self.info().is_constructor() {
+            return None;
+        }
         self.known_instance_shape().or_else(|| {
             let property = self.object().ordinary_get_own_property(vm, key!("prototype"))?;
-            let prototype = property.value.as_object().filter(|_| self.info().is_constructor())?;
+            let prototype = property.value.as_object()?;
             let shape = Shape::root(vm, Some(prototype), &PLAIN, 0, ShapeFlags::CONSTRUCTED);
             self.0.set(vm, Closure::INSTANCES, shape);
             Some(shape)
         })
+    }
+
+    /// The shape of the generators that this function makes, which it remembers as a constructor does its instances'.
+    #[inline(never)]
+    pub(crate) fn generator_shape(self, vm: &mut Vm, class: &'static Class, default: Intrinsic) -> Result<Shape> {
+        let own = self.object().get(vm, key!("prototype"))?.as_object();
+        let prototype = own.unwrap_or_else(|| vm.intrinsic(default));
+        let shape = Shape::root(vm, Some(prototype), class, 0, ShapeFlags::empty());
+        if own.is_some() {
+            self.0.set(vm, Closure::INSTANCES, shape);
+        }
+        Ok(shape)
     }
 
     /// Does the caller's part of `new`, and gives the `this` to call this constructor with. No script may run between

@@ -96,7 +96,12 @@ handlers! {
         let Ok(saved) = Coroutine(Object::assume(cx.get(op.coroutine))).suspend(vm, cx.offset(), op.reason, live.len()) else {
             return Step::THROW;
         };
-        live.iter().enumerate().for_each(|(index, &register)| saved.set(vm, index, cx.get(register)));
+        for (index, &register) in live.iter().enumerate() {
+            // In a loop most registers are as they were saved before, and need no barrier.
+            if saved.0.get(Slots::FIRST + index) != cx.get(register) {
+                saved.0.set(vm, Slots::FIRST + index, cx.get(register));
+            }
+        }
         super::leave(vm, Ok(cx.get(op.value)))
     }
 }

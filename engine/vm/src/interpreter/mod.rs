@@ -216,10 +216,9 @@ pub(crate) fn resume(
     let &op::Suspend { received, mode: mode_register, live, slot, .. } =
         unsafe { dispatch::operands(feedback.pc_at(offset)) };
     let frame = vm.push(callee, feedback, Value::UNDEFINED, &[], native_link(0), RESERVED_WORDS)?;
-    live_registers(feedback, live)
-        .iter()
-        .zip(saved.values())
-        .for_each(|(&register, &value)| frame.set(register, value));
+    for (index, &register) in live_registers(feedback, live).iter().enumerate() {
+        frame.set(register, saved.0.get(Slots::FIRST + index));
+    }
     frame.set(received, value);
     frame.set(mode_register, mode as i32);
     let offset = offset + op::Suspend::UNITS as u32;

@@ -233,7 +233,7 @@ impl Object {
     pub fn hash(self, vm: &mut Vm) -> u32 {
         self.known_hash().unwrap_or_else(|| {
             vm.identities += 1;
-            let hash = vm.hash_word(vm.identities).max(1);
+            let hash = vm.hash_in_runs(vm.identities).max(1);
             self.own_storage(vm, 0).set_tag(hash);
             hash
         })
