@@ -23,7 +23,7 @@ fn endless_jobs_and_iterations_can_be_stopped() {
         "Array.fromAsync(endless)",
         "endless.drop(Infinity).next()",
         "endless.filter(Array.isArray).next()",
-        "endless.flatMap(Array.bind(null, 0)).includes(0)",
+        "endless.flatMap(Object.keys).includes(0)",
         "new Set(endless)",
         "new Set().union({ size: 1, has() {}, keys: () => endless })",
         "var set = new Set([0]); set.forEach((key) => { set.delete(key); set.add(key) })",
@@ -81,4 +81,40 @@ fn ending_a_script_drops_its_jobs_and_closes_its_running_generators() {
     runtime.set_time_limit(None);
     run(&mut runtime, "log.push(sync.next().done); async.next().then((result) => log.push(result.done))").unwrap();
     assert_eq!(runtime.eval::<String>("log.join()").unwrap(), "true,true");
+}
+
+#[test]
+fn long_chains_use_no_stack() {
+    let mut runtime = Runtime::builder(&Engine::new()).build();
+    let script = "
+        var { promise, resolve } = Promise.withResolvers(), chained = promise, followed = promise, inOrder = 0, outcome;
+        var generator = (async function* () { yield 1 })(), requests = [];
+        for (let i = 0; i < 50000; i++) {
+          chained = chained.then((sum) => sum + 1);
+          followed = new Promise((resolve) => resolve(followed));
+          promise.then(() => (inOrder += inOrder === i));
+          requests.push(generator.next());
+        }
+        resolve(7);
+        Promise.all([chained, followed, ...requests]).then(([chained, followed, ...results]) => {
+          outcome = [chained, followed, inOrder, results.filter((result) => result.done).length].join();
+        })";
+    run(&mut runtime, script).unwrap();
+    assert_eq!(runtime.eval::<String>("outcome").unwrap(), "50007,7,50000,49999");
+}
+
+#[test]
+fn deep_nesting_overflows_the_stack_with_an_error() {
+    for script in [
+        "function* dive() { yield* dive() } dive().next()",
+        "async function dive() { await dive() } await dive()",
+        "async function* dive() { yield* dive() } await dive().next()",
+        "for (var i = 0, helper = endless; i < 1e5; i++) helper = helper.drop(0); helper.next()",
+        "for (var i = 0, helper = endless; i < 1e5; i++) helper = Iterator.zip([helper]); helper.return()",
+    ] {
+        let mut runtime = Runtime::builder(&Engine::new()).build();
+        run(&mut runtime, &format!("var name; (async () => {{ {script} }})().catch((error) => name = error.name)"))
+            .unwrap();
+        assert_eq!(runtime.eval::<String>("name").unwrap(), "RangeError", "{script}");
+    }
 }

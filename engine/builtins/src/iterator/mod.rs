@@ -94,7 +94,7 @@ fn from(vm: &mut Vm, _: Value, args: Args) -> Completion {
     let iterator = iterator.as_object().ok_or_else(|| vm.not_a("an iterator", iterator))?;
     let record = IteratorRecord::direct(vm, iterator)?;
     let constructor = vm.intrinsic(Intrinsic::Iterator);
-    if ordinary_has_instance(vm, constructor.into(), iterator.into())? {
+    if ordinary_has_instance(vm, constructor, iterator.into())? {
         return Ok(iterator.into());
     }
     Ok(Object::builtin(vm, &WRAPPER, Intrinsic::WrapForValidIteratorPrototype, &[iterator.into(), record.next]).into())

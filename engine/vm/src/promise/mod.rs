@@ -212,14 +212,6 @@ impl Promise {
         }
     }
 
-    /// `PerformPromiseThen`, with a new promise for the result. A handler that is not callable passes the outcome on.
-    #[inline]
-    pub fn then(self, vm: &mut Vm, on_fulfilled: impl Into<Value>, on_rejected: impl Into<Value>) -> Promise {
-        let result = Promise::new(vm);
-        self.react(vm, handlers(on_fulfilled.into(), on_rejected.into(), Capability::Direct(result)));
-        result
-    }
-
     /// `Promise.prototype.then`
     #[inline]
     pub fn then_by_species(self, vm: &mut Vm, on_fulfilled: Value, on_rejected: Value) -> Completion {
