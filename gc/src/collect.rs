@@ -47,7 +47,7 @@ pub trait Roots {
     fn conservative(&mut self, scan: &mut dyn FnMut(*const u64, *const u64));
     /// Reports tagged words, which are updated in place. Unless `full`, those known to be old may be left out.
     fn precise(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
-    /// Lets weak lists of young cells learn, after each young collection, which of them have survived and where they now are.
+    /// Lets weak lists of young cells learn, after each young collection, which have survived and where they now are.
     fn sweep_young(&mut self, _survivor: &dyn Fn(Cell) -> Option<Cell>) {}
     /// Lets weak tables forget their dead fixed cells: once in each cycle, before any of those is dropped or reused.
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);

@@ -15,7 +15,7 @@ use crate::old_space::{Area, OldSpace};
 use crate::policy::Policy;
 use crate::stats::Counts;
 
-/// A collection is requested this long before the nursery's last block is full, so that it usually comes in time.
+/// A collection is requested this long before the nursery is full, so that it usually comes before another block.
 const SLACK_BYTES: usize = 2 << 10;
 
 /// How a heap behaves.
@@ -101,7 +101,8 @@ impl Heap {
             counts: Counts::default(),
             external: Arc::default(),
             young_external: 0,
-            young_large: 0, aged_large: 0,
+            young_large: 0,
+            aged_large: 0,
             next_pause: policy.nursery.size,
             next_old_pause: policy.threshold,
             policy,
@@ -130,17 +131,16 @@ impl Heap {
             self.nursery.refill(&mut self.old, words);
         }
         let cell = self.try_bump(shape, kind, words).expect("the run has room");
-        let is_last_run = self.young_bytes() >= self.next_pause;
+        let room = self.next_pause.saturating_sub(self.young_bytes());
         let free = &mut self.nursery.free;
         if self.policy.is_stressed() {
             free.end = free.start;
             cell.body().poison();
-            self.wants_collection |= self.policy.count_allocation() || is_last_run;
-        } else if is_last_run && free.bytes() > SLACK_BYTES && cell.address() == self.nursery.current.start {
-            free.end -= SLACK_BYTES;
-            self.wants_collection |= self.young_bytes() - self.nursery.current.bytes() >= self.next_pause;
+            self.wants_collection |= self.policy.count_allocation() || room == 0;
+        } else if room > SLACK_BYTES {
+            free.end = free.end.min(free.start + room - SLACK_BYTES);
         } else {
-            self.wants_collection |= is_last_run;
+            self.wants_collection = true;
         }
         cell
     }
@@ -227,9 +227,7 @@ impl Heap {
     pub fn charge_external(&mut self, bytes: usize) {
         self.external.fetch_add(bytes, Relaxed);
         self.young_external += bytes;
-        // The run in use counts as full, and under a small limit it is the whole nursery.
-        let unused = self.nursery.current.end - self.nursery.free.start;
-        self.wants_collection |= self.young_bytes().saturating_sub(unused) >= self.next_pause;
+        self.wants_collection |= self.young_bytes() >= self.next_pause;
     }
 
     /// Takes back a charge.
@@ -250,7 +248,7 @@ impl Heap {
     /// How full the nursery counts as being.
     pub(crate) fn young_bytes(&self) -> usize {
         let outside = self.young_large + self.young_external;
-        self.nursery.bytes + outside.saturating_sub(self.policy.outside_allowance())
+        self.nursery.used_bytes() + outside.saturating_sub(self.policy.outside_allowance())
     }
 
     /// All bytes held now: blocks, large cells, side tables and external memory.

@@ -34,6 +34,11 @@ pub(crate) struct Nursery {
 }
 
 impl Nursery {
+    /// The bytes of the small cells allocated since the last scavenge.
+    pub fn used_bytes(&self) -> usize {
+        self.bytes - (self.current.end - self.free.start)
+    }
+
     /// The runs of all small cells.
     pub fn filled(&self) -> impl Iterator<Item = Run> {
         self.runs.iter().copied().chain([Run { start: self.current.start, end: self.free.start }])

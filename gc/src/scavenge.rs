@@ -210,6 +210,12 @@ impl Scavenger<'_> {
     }
 }
 
+/// Where a young cell is after the scavenge whose bit is `visited`, if it is alive.
+#[inline]
+fn survivor(cell: Cell, visited: u8) -> Option<Cell> {
+    if cell.has(FORWARDED) { Some(cell.forwarding()) } else { cell.has(OLD | visited).then_some(cell) }
+}
+
 impl Heap {
     /// Collects the sealed nursery.
     pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promotion: Promotion) -> Survival {
@@ -248,10 +254,7 @@ impl Heap {
         if let Some(cycle) = &mut self.cycle {
             cycle.promoted.append(&mut promoted.runs);
         }
-        let kept = OLD | SURVIVED[self.nursery.parity];
-        roots.sweep_young(&|cell| {
-            if cell.has(FORWARDED) { Some(cell.forwarding()) } else { cell.has(kept).then_some(cell) }
-        });
+        roots.sweep_young(&|cell| survivor(cell, SURVIVED[self.nursery.parity]));
         self.free_dead_young();
         self.nursery.runs.append(&mut survivors.runs);
         self.nursery.blocks.extend(survivor_blocks);
@@ -262,21 +265,21 @@ impl Heap {
     /// Frees all that the scavenge left behind, and hands what it promoted in place to the old space.
     fn free_dead_young(&mut self) {
         let (layouts, young, poison) = (self.layouts, &mut self.nursery, self.policy.is_stressed());
-        let alive = OLD | SURVIVED[young.parity];
+        let visited = SURVIVED[young.parity];
         young.drops.retain_mut(|cell| {
-            if cell.has(FORWARDED) {
-                *cell = cell.forwarding();
-            }
-            if cell.is_old() {
-                Block::of(*cell).set(Flag::HasDrops, true);
-            } else if !cell.has(alive) {
+            let Some(moved) = survivor(*cell, visited) else {
                 cell.layout(layouts).finalize(*cell);
+                return false;
+            };
+            *cell = moved;
+            if moved.is_old() {
+                Block::of(moved).set(Flag::HasDrops, true);
             }
-            cell.has(alive & !OLD)
+            !moved.is_old()
         });
         if poison {
             let cells = young.runs.iter().flat_map(|run| run.cells());
-            cells.filter(|cell| cell.has(FORWARDED) || !cell.has(alive)).for_each(|cell| cell.extent().poison());
+            cells.filter(|&cell| survivor(cell, visited) != Some(cell)).for_each(|cell| cell.extent().poison());
         }
         young.runs.clear();
         // In reverse, so that the next nursery uses the blocks in the same order.
@@ -298,7 +301,7 @@ impl Heap {
         for cell in take(&mut young.large) {
             if cell.is_old() {
                 self.adopt_large(cell);
-            } else if cell.has(alive) {
+            } else if cell.has(visited) {
                 self.nursery.large.push(cell);
             } else {
                 self.large.free(cell, layouts);

@@ -135,8 +135,7 @@ impl Heap {
             median_pause: counts.percentile(50),
             p99_pause: counts.percentile(99),
             longest_pause: counts.longest,
-            allocated_bytes: counts.allocated_bytes + self.nursery.bytes + self.young_large
-                - (self.nursery.current.end - self.nursery.free.start),
+            allocated_bytes: counts.allocated_bytes + self.nursery.used_bytes() + self.young_large,
             copied_bytes: counts.copied_bytes,
             compacted_bytes: counts.compacted_bytes,
             nursery_size: self.policy.nursery.size,

@@ -8,6 +8,7 @@ mod globals;
 mod handles;
 mod host_functions;
 mod limits;
+mod memory;
 mod modules;
 mod serde_values;
 mod time_zones;
