@@ -218,6 +218,12 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Describes each change in the state of a property cache in one line.
+    pub fn trace_caches(mut self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.hooks.trace_caches = Some(Arc::new(log));
+        self
+    }
+
     /// Describes each pause of the collector in one line.
     pub fn trace_gc(mut self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.trace_gc = Some(Arc::new(log));
@@ -246,6 +252,7 @@ impl RuntimeBuilder {
             let shared = shared.clone();
             Arc::new(move |line| _ = shared.guard(|| log(line)))
         };
+        vm.hooks.trace_caches = vm.hooks.trace_caches.take().map(guarded);
         if let Some(log) = self.trace_gc.map(guarded) {
             vm.heap.set_observer(move |event| log(&event.to_string()));
         }

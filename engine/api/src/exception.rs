@@ -149,9 +149,17 @@ pub struct Frame {
 }
 
 impl Frame {
-    fn new((info, offset): (vm::FunctionInfo, u32)) -> Frame {
+    pub(crate) fn new((info, offset): (vm::FunctionInfo, u32)) -> Frame {
         let function = info.function();
         let start = function.body().map_or(function.span.start, |body| body.position(offset));
+        Frame::at(function, start)
+    }
+
+    pub(crate) fn at_start(function: &windlass_bytecode::Function) -> Frame {
+        Frame::at(function, function.span.start)
+    }
+
+    fn at(function: &windlass_bytecode::Function, start: u32) -> Frame {
         let name = function.name.units().take(256).collect::<Vec<_>>();
         let position = Position { source: function.source.clone(), span: start..start };
         Frame { function: String::from_utf16_lossy(&name), position }
@@ -202,6 +210,12 @@ impl Position {
     /// Counts UTF-16 code units from 1, as `error.stack` does.
     pub fn column(&self) -> u32 {
         self.source.location(self.span.start).column
+    }
+
+    /// The lines of the source from this position's own on.
+    pub fn lines(&self) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+        let rest = &self.source.bytes()[self.source.line_around(self.span.start).start as usize..];
+        rest.split(|&byte| byte == b'\n').map(|line| String::from_utf8_lossy(line.trim_ascii_end()))
     }
 
     /// The whole line, and the bytes of it that are at fault. Only a syntax error spans any.

@@ -54,6 +54,7 @@ mod runtime;
 mod serde;
 mod state;
 mod stats;
+pub mod tools;
 mod value;
 mod watchdog;
 

@@ -1,70 +1,87 @@
 //! The `windlass` command.
 
+mod dump;
+mod files;
+mod host;
 mod options;
+mod outcome;
+mod program;
+mod repl;
 mod report;
 
-use clap::Parser;
-use options::{Goal, Options};
+use clap::{CommandFactory, Parser};
+use options::{Command, Options, RunOptions};
+use outcome::Failure;
+use program::Program;
+use std::io::IsTerminal;
 use std::process::ExitCode;
-use windlass::{Engine, Error, Module, Runtime, Script, Value, block_on};
+use std::time::Duration;
+use windlass::{Engine, Runtime, Value, block_on};
 
 /// Scripts recurse on this stack, whose size does not depend on the shell's limits.
 const STACK_SIZE: usize = 8 << 20;
+const SAMPLE_INTERVAL: Duration = Duration::from_micros(500);
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || run(&options));
-    thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let size = if matches!(options.command, Some(Command::Dump(_))) { dump::STACK_SIZE } else { STACK_SIZE };
+    let work = move || dispatch(options).map_or_else(|failure| failure.report(), |()| 0);
+    let thread = std::thread::Builder::new().stack_size(size).spawn(work).expect("a thread can be started");
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into()
 }
 
-fn run(options: &Options) -> ExitCode {
-    let (name, source) = match options.source() {
-        Ok(source) => source,
-        Err(message) => {
-            eprintln!("windlass: {message}");
-            return ExitCode::from(report::USAGE);
+fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {
+    match command {
+        Some(Command::Dump(request)) => dump::dump(&request),
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut Options::command(), "windlass", &mut host::Output);
+            Ok(())
         }
-    };
-    let mut rt = options.runtime(&Engine::new());
-    let status = execute(&mut rt, options, &name, &source).map_or_else(|error| report::error(&error), |()| 0);
+        None if options.has_no_code() && std::io::stdin().is_terminal() => repl::run(&options),
+        None => {
+            let (name, source) = options.source()?;
+            observe(&options, options.builder(&Engine::new()).build(), |rt| {
+                let program = Program::compile(rt, options.goal(&name), &name, &source)?;
+                execute(rt, &program, options.print.is_some())
+            })
+        }
+    }
+}
+
+/// Does some work in a runtime, under the deadline and with the profile, report and totals that were asked for.
+fn observe(
+    options: &RunOptions,
+    mut rt: Runtime,
+    work: impl FnOnce(&mut Runtime) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let create = |path: &Option<_>| path.as_deref().map(files::Destination::create).transpose();
+    let (profile_file, report_file) = (create(&options.profile)?, create(&options.report)?);
+    rt.set("scriptArgs", options.arguments())?;
+    if profile_file.is_some() || report_file.is_some() {
+        rt.start_profiling(SAMPLE_INTERVAL)?;
+    }
+    rt.set_deadline(options.deadline());
+    let result = work(&mut rt);
+    let profile = rt.stop_profiling();
+    profile_file.map(|file| file.write(&profile.to_cpuprofile())).transpose()?;
+    report_file.map(|file| file.write(&report::page(&mut rt, &profile))).transpose()?;
     if options.stats {
-        report::stats(&rt);
+        outcome::print_stats(&rt);
     }
     // The system frees the heap sooner than its destructors would.
     std::mem::forget(rt);
-    ExitCode::from(status)
+    result
 }
 
-fn execute(rt: &mut Runtime, options: &Options, name: &str, source: &str) -> Result<(), Error> {
-    rt.set("scriptArgs", options.arguments())?;
-    match compile(rt, options.goal(name), name, source)? {
+fn execute(rt: &mut Runtime, program: &Program, print: bool) -> Result<(), Failure> {
+    match program {
         Program::Script(script) => {
-            let value: Value = rt.run(&script)?;
-            if options.print.is_some() {
-                println!("{}", rt.format(&[value])?);
+            let value: Value = rt.run(script)?;
+            if print {
+                host::print(&(rt.format(&[value])? + "\n"));
             }
         }
-        Program::Module(module) => drop(rt.run_module(&module)?),
+        Program::Module(module) => drop(rt.run_module(module)?),
     }
-    block_on(rt.run_until_idle())
-}
-
-enum Program {
-    Script(Script),
-    Module(Module),
-}
-
-/// Without a goal, code is a module if only a module can have it. If neither can, the error is that of the one that
-/// got further.
-fn compile(rt: &mut Runtime, goal: Option<Goal>, name: &str, source: &str) -> Result<Program, Error> {
-    let place = |error: &Error| Some(error.exception()?.position()?).map(|at| (at.line(), at.column()));
-    match goal {
-        Some(Goal::Script) => rt.compile(name, source).map(Program::Script),
-        Some(Goal::Module) => rt.compile_module(name, source).map(Program::Module),
-        None => compile(rt, Some(Goal::Script), name, source).or_else(|as_script| {
-            place(&as_script).ok_or_else(|| as_script.clone())?;
-            let module = compile(rt, Some(Goal::Module), name, source);
-            module.map_err(|as_module| if place(&as_module) > place(&as_script) { as_module } else { as_script })
-        }),
-    }
+    Ok(block_on(rt.run_until_idle())?)
 }

@@ -1,14 +1,43 @@
 //! The command line, and the runtime that it describes.
 
-use clap::{Parser, ValueEnum};
-use std::path::Path;
+use crate::program::Goal;
+use crate::{dump, files, host};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use windlass::{Engine, FolderLoader, Jit, Runtime};
+use windlass::{Console, Engine, FolderLoader, Jit, Runtime, RuntimeBuilder};
 
-/// Runs JavaScript.
+const EXAMPLES: &str = "\
+Examples:
+  windlass                               Start the REPL
+  windlass app.js one two                Run a script or a module, with arguments
+  windlass -p '2 ** 10'                  Print a value
+  echo 'console.log(1)' | windlass       Run standard input
+  windlass --time-limit 200ms --memory-limit 16M untrusted.js
+  windlass --report=report.html app.js   See why a program is fast or slow
+  windlass dump bytecode app.js --function main";
+
+/// Runs JavaScript. With no code to run, starts a REPL.
 #[derive(Parser)]
-#[command(name = "windlass", version)]
+#[command(name = "windlass", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(disable_help_subcommand = true)]
 pub struct Options {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show a file's code at one stage of compilation
+    Dump(dump::Request),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Default)]
+pub struct RunOptions {
     /// The file to run, and its arguments
     #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true)]
     command: Vec<String>,
@@ -45,6 +74,12 @@ pub struct Options {
     /// List the compiled code of the functions called NAME, or of all for *
     #[arg(long, value_name = "NAME")]
     dump: Option<String>,
+    /// Write a sampling profile in Chrome's .cpuprofile format
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// Write a page that shows the hot functions, the slow sites, the shapes and the heap
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
     /// Name compiled code for Linux's perf
     #[arg(long)]
     perf_map: bool,
@@ -61,12 +96,6 @@ pub struct Options {
     /// Leave the inline caches empty
     #[arg(long, help_heading = "Testing the engine")]
     no_caches: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum Goal {
-    Script,
-    Module,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -96,6 +125,8 @@ enum Trace {
     /// Compilations, failed guards and invalidations
     #[value(aliases = ["tier", "deopt"])]
     Jit,
+    /// Inline caches that change their state
+    Ic,
     /// The collector's pauses
     Gc,
 }
@@ -117,26 +148,26 @@ fn size(text: &str) -> Result<usize, &'static str> {
     bytes.map(|bytes| bytes as usize).ok_or("expected a number of bytes, or a number and K, M or G")
 }
 
-/// Imports resolve against the real path of their file.
-fn absolute(path: &Path) -> String {
-    path.canonicalize().as_deref().unwrap_or(path).to_string_lossy().into_owned()
-}
+impl RunOptions {
+    pub fn has_no_code(&self) -> bool {
+        self.inline_code().is_none() && self.command.is_empty()
+    }
 
-impl Options {
     fn inline_code(&self) -> Option<&String> {
         self.eval.as_ref().or(self.print.as_ref())
     }
 
     /// The name and the text of the code to run.
-    pub fn source(&self) -> Result<(String, String), String> {
-        match (self.inline_code(), self.command.first()) {
-            (Some(code), _) => Ok((absolute(Path::new(".")) + "/[eval]", code.clone())),
-            (None, Some(file)) => match std::fs::read_to_string(Path::new(file)) {
-                Ok(text) => Ok((absolute(Path::new(file)), text)),
-                Err(error) => Err(format!("cannot read {file}: {error}")),
-            },
-            (None, None) => Err("name a file to run, or use -e or -p".into()),
-        }
+    pub fn source(&self) -> std::io::Result<(String, String)> {
+        Ok(match (self.inline_code(), self.command.first().filter(|&file| file != "-")) {
+            (Some(code), _) => (files::name_for("eval"), code.clone()),
+            (None, Some(file)) => (files::name_of(Path::new(file)), files::read_text(Path::new(file))?),
+            (None, None) => (files::name_for("stdin"), files::read_standard_input()?),
+        })
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.time_limit.and_then(|limit| Instant::now().checked_add(limit))
     }
 
     /// How to read the code, unless that depends on what it contains.
@@ -144,7 +175,7 @@ impl Options {
         if self.script || self.print.is_some() {
             return Some(Goal::Script);
         }
-        (self.module || name.ends_with(".mjs")).then_some(Goal::Module)
+        self.module.then_some(Goal::Module).or(Goal::of_name(name))
     }
 
     /// What follows the file.
@@ -152,10 +183,14 @@ impl Options {
         self.command.get(usize::from(self.inline_code().is_none())..).unwrap_or_default()
     }
 
-    pub fn runtime(&self, engine: &Engine) -> Runtime {
+    pub fn builder(&self, engine: &Engine) -> RuntimeBuilder {
         let log = |line: &str| eprintln!("{line}");
         let files = FolderLoader::new("/").expect("the root folder exists");
-        let mut builder = Runtime::builder(engine).console(std::io::stdout()).web_globals().module_loader(files);
+        let console =
+            Console::new(host::Output).errors(std::io::stderr()).colors(host::wants_colors(std::io::stdout()));
+        let mut builder = Runtime::builder(engine).console_with(console).web_globals().module_loader(files);
+        let arguments = self.arguments().to_vec();
+        builder = builder.module(host::MODULE, move |cx, exports| host::fill_module(cx, exports, &arguments));
         builder = match self.unhandled_rejections {
             Rejections::Throw => builder.on_unhandled_rejection(|cx, error| Err(cx.terminate(error))),
             Rejections::Warn => builder.on_unhandled_rejection(|_, error| {
@@ -190,14 +225,15 @@ impl Options {
         if self.trace.contains(&Trace::Gc) {
             builder = builder.trace_gc(log);
         }
+        if self.trace.contains(&Trace::Ic) {
+            builder = builder.trace_caches(log);
+        }
         if self.perf_map {
             builder = builder.perf_map();
         }
         if self.no_caches {
             builder = builder.no_caches();
         }
-        let mut rt = builder.build();
-        rt.set_deadline(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
-        rt
+        builder
     }
 }

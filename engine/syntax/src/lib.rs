@@ -21,6 +21,7 @@ pub mod scope;
 mod summary;
 mod text;
 mod token;
+mod tree_text;
 
 use std::sync::Arc;
 

@@ -11,6 +11,9 @@ pub trait Host: Send {
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
 }
 
+/// Receives one line at a time.
+pub type Log = std::sync::Arc<dyn Fn(&str) + Send + Sync>;
+
 #[derive(Default)]
 pub struct Hooks {
     /// Makes `eval` and the `Function` constructors throw.
@@ -21,6 +24,12 @@ pub struct Hooks {
     pub clock: Option<Box<dyn FnMut() -> f64 + Send>>,
     /// Replaces the system's time zone: an IANA name.
     pub time_zone: Option<Box<str>>,
+    /// Is told of each change in the state of a property cache.
+    pub trace_caches: Option<Log>,
+    /// Runs whenever a poll takes its slow path. It must neither run a script nor collect.
+    pub on_poll: Option<fn(&mut Vm)>,
+    /// Is given each pause's length, and the heap's footprint before it.
+    pub after_collection: Option<fn(&mut Vm, std::time::Duration, usize)>,
     /// Leaves the inline caches empty, for testing.
     pub no_caches: bool,
     /// Runs before each collection. It may allocate, but must neither run a script nor collect.

@@ -163,6 +163,7 @@ impl Vm {
             self.signals.wake();
             return Err(Throw);
         }
+        self.hooks.on_poll.inspect(|hook| hook(self));
         if self.heap.wants_collection() {
             self.collect(Collection::Auto);
             self.withdraw_reserve();

@@ -153,6 +153,7 @@ impl Vm {
     #[inline(never)]
     pub fn collect(&mut self, kind: Collection) {
         assert!(self.stack_base != 0, "a collection needs the stack range of a call from the host");
+        let observer = self.hooks.after_collection.map(|hook| (hook, std::time::Instant::now(), self.heap.footprint()));
         if let Some(prepare) = self.hooks.before_collection {
             prepare(self);
         }
@@ -185,6 +186,7 @@ impl Vm {
             (visit.released, visit.swept)
         });
         self.heap.release_external(released);
+        observer.inspect(|(hook, start, before)| hook(self, start.elapsed(), *before));
         self.enlist_promoted_views();
         self.jobs.note_promotions();
         if swept {

@@ -30,7 +30,7 @@ pub(super) fn width(text: &str) -> usize {
 /// A string literal, in whichever quotes need no escape.
 pub(super) fn quote(units: &[u16]) -> String {
     let has = |character: char| units.contains(&(character as u16));
-    let interpolates = units.windows(2).any(|pair| pair == [b'$'.into(), b'{'.into()]);
+    let interpolates = units.windows(2).any(|pair| pair == [b'$', b'{'].map(u16::from));
     let quote =
         ['\'', '"', '`'].into_iter().find(|&quote| !(has(quote) || quote == '`' && interpolates)).unwrap_or('\'');
     let mut text = String::from(quote);

@@ -1,5 +1,4 @@
 use crate::{eval, with_vm};
-use windlass_bytecode::Operand;
 use windlass_vm::cache::call::Target;
 use windlass_vm::cache::{Action, ElementProfile, MAX_CASES, Site, State};
 use windlass_vm::{ArrayFlags, Closure, Value, Vm};
@@ -7,15 +6,7 @@ use windlass_vm::{ArrayFlags, Closure, Value, Vm};
 /// The first cache of the global function `f`.
 fn site(vm: &mut Vm) -> Site {
     let feedback = eval(vm, "f").cast::<Closure>().unwrap().info().feedback(vm).unwrap();
-    let mut caches = vec![];
-    for (_, instruction) in feedback.body().instructions() {
-        instruction.operands(&mut |_, operand| {
-            if let Operand::Cache(cache) = operand {
-                caches.push(cache);
-            }
-        });
-    }
-    Site::new(feedback, caches[0])
+    feedback.sites().next().unwrap().2
 }
 
 fn actions(vm: &mut Vm) -> Vec<Action> {

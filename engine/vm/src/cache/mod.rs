@@ -9,6 +9,7 @@ mod access;
 pub mod call;
 mod case;
 mod element;
+mod explain;
 mod global;
 mod literal;
 pub mod megamorphic;
@@ -191,6 +192,9 @@ impl Site {
             _ => case.key().word(),
         };
         self.set_content(vm, content);
+        if let Some(log) = vm.hooks.trace_caches.clone() {
+            log(&self.explain_change(vm, case));
+        }
         if named {
             self.set_first_word(self.cases().next().map_or(0, |first| first.handler().bits()));
         }
@@ -208,8 +212,13 @@ pub struct Caches {
 }
 
 impl Caches {
+    /// The functions that have filled a cache.
+    pub fn functions(&self) -> impl Iterator<Item = Feedback> {
+        self.filled.iter().copied()
+    }
+
     #[inline]
-    fn register(&mut self, feedback: Feedback) {
+    pub fn register(&mut self, feedback: Feedback) {
         if self.last_filled.replace(feedback) != Some(feedback) {
             self.filled.insert(feedback);
         }
@@ -228,12 +237,8 @@ impl Vm {
         self.roots.megamorphic = [None; _];
         self.caches.last_filled = None;
         for feedback in std::mem::take(&mut self.caches.filled) {
-            for (_, instruction) in feedback.body().instructions() {
-                instruction.operands(&mut |_, operand| {
-                    if let windlass_bytecode::Operand::Cache(cache) = operand {
-                        [cache.0, cache.0 + 1].into_iter().for_each(|slot| feedback.clear(Slot(slot)));
-                    }
-                });
+            for (_, _, Site { cache, .. }) in feedback.sites() {
+                [cache.0, cache.0 + 1].into_iter().for_each(|slot| feedback.clear(Slot(slot)));
             }
         }
     }

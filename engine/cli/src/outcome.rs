@@ -1,0 +1,97 @@
+//! What the command writes to standard error, and its exit statuses.
+
+use crate::host::{Exit, wants_colors};
+use unicode_width::UnicodeWidthStr;
+use windlass::{Error, Position, Runtime};
+
+/// How much of a long line is shown on each side of the fault, in bytes.
+const CONTEXT: usize = 60;
+
+pub enum Failure {
+    /// The command was given something that it cannot use.
+    Usage(String),
+    Script(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Script(error)
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Failure {
+        Failure::Usage(error.to_string())
+    }
+}
+
+impl Failure {
+    /// Says why the run failed, and gives the exit status.
+    pub fn report(&self) -> u8 {
+        let error = match self {
+            Failure::Usage(message) => {
+                eprintln!("windlass: {message}");
+                return 2;
+            }
+            Failure::Script(error) => error,
+        };
+        if let Some(Exit(status)) = error.downcast_ref() {
+            return *status;
+        }
+        eprintln!("{}", describe(error, true));
+        match error {
+            Error::TimeLimit => 3,
+            Error::MemoryLimit => 4,
+            _ => 1,
+        }
+    }
+}
+
+/// An error with its stack and, if `with_source`, its line.
+pub fn describe(error: &Error, with_source: bool) -> String {
+    let colors = wants_colors(std::io::stderr());
+    let paint = |code: &str, text: &str| if colors { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() };
+    let Error::Exception(exception) = error else { return format!("windlass: {error}") };
+    let whole = format!("Uncaught {exception:#}");
+    let (title, stack) = whole.split_at(whole.find("\n    at ").unwrap_or(whole.len()));
+    let mut text = paint("1;31", title);
+    if let Some(position) = exception.position().filter(|_| with_source) {
+        let ([before, fault, after], number) = (cut_line(position), position.line().to_string());
+        let margin = |label: &str| paint("34", &format!("{label:>0$} |", number.len() + 1));
+        let carets = paint("1;31", &"^".repeat(fault.width().max(1)));
+        text += &format!("\n{} {before}{fault}{after}", margin(&number));
+        text += &format!("\n{} {}{carets}", margin(""), " ".repeat(before.width()));
+    }
+    text + &paint("2", stack)
+}
+
+/// The line of a position before, at and after the fault, cut short and safe to show on a terminal.
+pub fn cut_line(position: &Position) -> [String; 3] {
+    let (line, fault) = position.excerpt();
+    let end_of_fault = line.floor_char_boundary(fault.end.min(fault.start + CONTEXT));
+    let start = line.ceil_char_boundary(fault.start.saturating_sub(CONTEXT));
+    let end = line.floor_char_boundary(end_of_fault + CONTEXT);
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+    let before = [ellipsis(start > 0), &line[start..fault.start]].concat();
+    let after = [&line[end_of_fault..end], ellipsis(end < line.len())].concat();
+    [&before, &line[fault.start..end_of_fault], &after]
+        .map(|part| part.replace('\t', "    ").replace(char::is_control, "�"))
+}
+
+pub fn print_stats(rt: &Runtime) {
+    let (tiers, heap) = (rt.tier_stats(), rt.heap_stats());
+    let mebibytes = |bytes: usize| bytes as f64 / f64::from(1 << 20);
+    eprintln!("optimized functions: {}", tiers.optimized_functions);
+    eprintln!("loop entries: {}", tiers.loop_entries);
+    eprintln!("deoptimizations: {}", tiers.deoptimizations);
+    eprintln!("invalidations: {}", tiers.invalidations);
+    eprintln!("compile time: {:.1?}", tiers.compile_time);
+    eprintln!("allocated: {:.1} MiB", mebibytes(heap.allocated_bytes));
+    eprintln!("heap at the end: {:.1} MiB", mebibytes(heap.footprint));
+    eprintln!("scavenges: {}", heap.scavenges);
+    eprintln!("full collections: {}", heap.full_collections);
+    eprintln!(
+        "pauses: {:.1?} in all, median {:.1?}, 99th percentile {:.1?}, longest {:.1?}",
+        heap.total_pause, heap.median_pause, heap.p99_pause, heap.longest_pause
+    );
+}

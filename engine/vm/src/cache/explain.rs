@@ -1,0 +1,126 @@
+//! Caches and shapes in plain words, for the tools that show why code is fast or slow.
+
+use super::call::Target;
+use super::{Action, Case, ElementProfile, Site, State};
+use crate::shape::{self, ShapeFlags};
+use crate::{ArrayFlags, Feedback, Object, Shape, Vm, key};
+use windlass_bytecode::{Instruction, Opcode, Operand};
+
+impl Feedback {
+    /// Whether the function has machine code, for its calls or to go on in a frame.
+    pub fn has_code(self) -> bool {
+        let in_frame = |(_, instruction)| match instruction {
+            Instruction::Loop { slot, .. } | Instruction::Suspend { slot, .. } => {
+                self.get(slot).is_some_and(|it| it.is_cell())
+            }
+            _ => false,
+        };
+        self.info().code().is_some() || self.body().instructions().any(in_frame)
+    }
+
+    /// Each instruction that has a cache, with its offset.
+    pub fn sites(self) -> impl Iterator<Item = (u32, Instruction, Site)> {
+        self.body().instructions().filter_map(move |(offset, instruction)| {
+            let mut site = None;
+            instruction.operands(&mut |_, operand| {
+                if let Operand::Cache(cache) = operand {
+                    site = Some(Site::new(self, cache));
+                }
+            });
+            Some((offset, instruction, site?))
+        })
+    }
+}
+
+impl Shape {
+    /// Such as `Point#17 {x, y}`.
+    pub fn summary(self, vm: &mut Vm) -> String {
+        let constructor = self.prototype().and_then(|it| it.peek(vm, key!("constructor"))?.as_object());
+        let name = constructor.and_then(|it: Object| it.peek(vm, key!("name"))).filter(|name| name.is_truthy());
+        let name = name.map_or(self.class().name.into(), |name| vm.describe(name));
+        let mut keys: Vec<_> = self.fields().take(8).map(|field| field.key.to_string()).collect();
+        keys.extend((self.field_count() > 8).then(|| format!("{} more", self.field_count() - 8)));
+        match self.is(ShapeFlags::DICTIONARY) {
+            true => format!("{name}#{} (dictionary)", self.id()),
+            false => format!("{name}#{} {{{}}}", self.id(), keys.join(", ")),
+        }
+    }
+}
+
+impl Case {
+    pub fn explain(self, vm: &mut Vm) -> String {
+        let receiver = match self.shape_id() {
+            shape::STRING_SHAPE => "a string".into(),
+            shape::SYMBOL_SHAPE => "a symbol".into(),
+            shape::BIGINT_SHAPE => "a BigInt".into(),
+            shape::NUMBER_SHAPE => "a number".into(),
+            shape::BOOLEAN_SHAPE => "a boolean".into(),
+            id => vm.shapes.get(id).summary(vm),
+        };
+        let action = match self.action() {
+            Action::Inline | Action::Overflow => "is an own field",
+            Action::Binding => "is on a prototype or namespace",
+            Action::Missing => "is missing",
+            Action::ArrayLength | Action::StringLength => "is built in",
+            Action::InlineAccessor | Action::OverflowAccessor | Action::BindingAccessor => "is an accessor",
+            Action::AddInline | Action::AddOverflow => "is added",
+            Action::Dictionary => "is looked up in a table",
+            Action::Generic => "cannot be cached",
+            Action::Copy => return format!("{receiver} is copied"),
+        };
+        format!("{} of {receiver} {action}", self.key())
+    }
+}
+
+impl Site {
+    /// The line for a trace, after a case has been added.
+    #[cold]
+    pub(super) fn explain_change(self, vm: &mut Vm, case: Case) -> String {
+        let offset = self.feedback.sites().find(|(.., site)| site.cache == self.cache).map_or(0, |(offset, ..)| offset);
+        let source = &self.feedback.info().function().source;
+        let (at, state) = (source.location(self.feedback.body().position(offset)), format!("{:?}", self.state()));
+        format!("[ic] {}:{}:{} is {}: {}", source.name(), at.line, at.column, state.to_lowercase(), case.explain(vm))
+    }
+
+    /// The site's state, and a line for each thing that it has seen.
+    pub fn explain(self, vm: &mut Vm, opcode: Opcode) -> (State, Vec<String>) {
+        use Opcode::*;
+        let one = |text: String| (State::Monomorphic, vec![text]);
+        match opcode {
+            Call0 | Call1 | Call2 | Call3 | Call | CallSpread | Construct | ConstructSpread => match self.call_target()
+            {
+                Target::None => (State::Empty, vec![]),
+                Target::Function(info) => one(format!("calls function {}", info.function().name)),
+                Target::Object(object) => one(format!("calls {}", vm.describe(object.into()))),
+                Target::Many => (State::Megamorphic, vec!["calls several functions".into()]),
+            },
+            NewObject => {
+                self.literal_shape().map_or((State::Empty, vec![]), |it| one(format!("makes {}", it.summary(vm))))
+            }
+            _ => {
+                let mut seen: Vec<_> = self.cases().map(|case| case.explain(vm)).collect();
+                let keyed = matches!(opcode, GetKeyed | SetKeyed | DefineKeyed | HasKeyed);
+                let indexed = keyed && self.element_profile().contains(ElementProfile::INDEXED);
+                seen.extend(indexed.then(|| self.element_profile().explain()));
+                (if indexed && self.state() == State::Empty { State::Monomorphic } else { self.state() }, seen)
+            }
+        }
+    }
+}
+
+impl ElementProfile {
+    fn explain(self) -> String {
+        let seen = [
+            (self.contains(ElementProfile::ARRAY), "arrays"),
+            (self.element_types() != 0, "typed arrays"),
+            (self.contains(ElementProfile::OBJECT), "objects"),
+            (self.contains(ElementProfile::STRING), "strings"),
+            (self.contains(ElementProfile::HOLE), "missing elements"),
+            (self.contains(ElementProfile::APPEND), "appending"),
+            (self.array_flags().contains(ArrayFlags::SPARSE), "sparse arrays"),
+            (self.contains(ElementProfile::OTHER), "the slow path"),
+        ];
+        let seen: Vec<_> = seen.into_iter().filter_map(|(seen, what)| seen.then_some(what)).collect();
+        format!("indexing has met {}", seen.join(", "))
+    }
+}
