@@ -72,10 +72,29 @@ impl Function {
         self.body.get().map(|body| &**body)
     }
 
+    /// What a stack trace calls it: its name or, without one, the property that its literal is assigned to.
+    pub fn shown_name(&self) -> String {
+        if !self.name.is_empty() || self.kind == FunctionKind::TopLevel {
+            return self.name.to_string();
+        }
+        crate::subject::assignment_target(&self.source.bytes()[..self.span.start as usize]).unwrap_or_default()
+    }
+
     /// The callee or the iterable of the instruction that covers `offset`, as an error message names it.
     pub fn subject_text(&self, offset: u32) -> Option<String> {
         let subject = self.body()?.positions.get(offset).subject?;
         Some(crate::subject::abbreviate(&self.source.text(subject).to_string()))
+    }
+}
+
+/// Functions nest as deeply as their source, and the last reference may go when little stack is left.
+impl Drop for Function {
+    fn drop(&mut self) {
+        let inner = |function: &mut Function| function.body.take().map(|body| body.functions).unwrap_or_default();
+        let mut pending = inner(self).into_vec();
+        while let Some(function) = pending.pop() {
+            pending.extend(Arc::into_inner(function).iter_mut().flat_map(inner));
+        }
     }
 }
 

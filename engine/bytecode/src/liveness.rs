@@ -77,6 +77,11 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(body: &Body) -> Liveness {
+        Liveness::for_as_long_as(body, &mut || true)
+    }
+
+    /// Asks `proceed` after each pass, of which there can be as many as loops nest. If it says no, the sets are incomplete.
+    pub(crate) fn for_as_long_as(body: &Body, proceed: &mut dyn FnMut() -> bool) -> Liveness {
         let mut liveness = Liveness { blocks: split_into_blocks(body) };
         for handler in body.handlers.iter().rev() {
             let target = liveness.block_at(handler.target) as u32;
@@ -85,7 +90,7 @@ impl Liveness {
                 block.handler = Some((target, handler.exception));
             }
         }
-        liveness.solve(body);
+        liveness.solve(body, proceed);
         liveness
     }
 
@@ -104,7 +109,7 @@ impl Liveness {
     }
 
     /// Every edge but a loop's goes forward, so one pass from the end settles all that does not cross a back edge.
-    fn solve(&mut self, body: &Body) {
+    fn solve(&mut self, body: &Body, proceed: &mut dyn FnMut() -> bool) {
         let mut distinct: HashSet<Arc<RegisterSet>> = HashSet::new();
         let mut live = RegisterSet::default();
         let mut unsettled = true;
@@ -118,6 +123,7 @@ impl Liveness {
                 }
             }
             distinct.retain(|set| Arc::strong_count(set) > 1);
+            unsettled = unsettled && proceed();
         }
     }
 

@@ -1,4 +1,4 @@
-//! The short form of an expression that an error message quotes, as in `a.b(...).c is not a function`.
+//! The short form of an expression that an error message or a stack trace quotes, as in `a.b(...).c is not a function`.
 
 /// Beyond this many characters an expression is no help in a message.
 const LONGEST: usize = 120;
@@ -38,9 +38,26 @@ pub(crate) fn abbreviate(expression: &str) -> String {
     short
 }
 
+/// The dotted name in `a.prototype.b = `, as `a.b`, if the text ends in such an assignment.
+pub(crate) fn assignment_target(before: &[u8]) -> Option<String> {
+    let text = before[before.len().saturating_sub(LONGEST)..].trim_ascii_end().strip_suffix(b"=")?.trim_ascii_end();
+    let name = text.rsplit(|byte| !(byte.is_ascii_alphanumeric() || b"$_.".contains(byte))).next()?;
+    let parts = str::from_utf8(name).ok()?.split('.').filter(|part| !matches!(*part, "" | "this" | "prototype"));
+    name.contains(&b'.').then(|| parts.collect::<Vec<_>>().join("."))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::abbreviate;
+    use super::*;
+
+    #[test]
+    fn a_function_is_shown_under_the_property_that_it_is_assigned_to() {
+        assert_eq!(assignment_target(b"; Point.prototype.move =\n ").as_deref(), Some("Point.move"));
+        assert_eq!(
+            [&b"a.b == "[..], b"a.b <= ", b"[a] = ", b"f(a.b, "].map(assignment_target),
+            [None, None, None, None]
+        );
+    }
 
     #[test]
     fn arguments_and_layout_are_dropped() {

@@ -128,3 +128,14 @@ fn the_verifier_finds_damage() {
     assert_eq!(problem(|code| code[2] = code[1]), Some("a register is read before it is written"));
     assert_eq!(problem(|code| code.truncate(5)), Some("the code runs off its end"));
 }
+
+#[test]
+fn nested_functions_are_dropped_without_recursion() {
+    let source = Source::new("test.js", format!("{}{}", "(function () {".repeat(2000), "})()".repeat(2000)));
+    let on_stack = |bytes| std::thread::Builder::new().stack_size(bytes);
+    let compile = move || compile_script(&source, &Limits { stack_limit: 0, proceed: &|_| true }).unwrap();
+    let script = on_stack(256 << 20).spawn(compile).unwrap().join().unwrap();
+    let source = Arc::downgrade(&script.source);
+    on_stack(32 << 10).spawn(|| drop(script)).unwrap().join().unwrap();
+    assert!(source.upgrade().is_none());
+}

@@ -85,3 +85,12 @@ fn imports_cannot_leave_a_folder() {
         assert!(message.contains("Cannot load module"), "{specifier}: {message}");
     }
 }
+
+#[test]
+fn a_chain_of_ten_thousand_modules_needs_no_stack() {
+    let link = |index: u32| format!("export * from './{}.js'; export const v{index} = 1", index + 1);
+    let loader = (0..10_000).fold(MemoryLoader::new(), |loader, index| loader.with(format!("{index}.js"), link(index)));
+    let main = "import * as all from './0.js'; export default [Object.keys(all).length, all.last].join()";
+    let loader = loader.with("10000.js", "export const last = await 'end'").with("main.js", main);
+    assert_eq!(default_export(&mut builder().module_loader(loader).build(), "main.js").unwrap(), "10001,end");
+}

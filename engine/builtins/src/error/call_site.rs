@@ -88,7 +88,7 @@ impl Display for CallSite {
     fn fmt(&self, f: &mut Formatter) -> std::fmt::Result {
         let (function, Location { line, column }) = (self.info.function(), self.location());
         let place = format_args!("{}:{line}:{column}", function.source.name());
-        match (self.is_constructor(), function.name.to_string().as_str()) {
+        match (self.is_constructor(), function.shown_name().as_str()) {
             (true, "") => write!(f, "new <anonymous> ({place})"),
             (true, name) => write!(f, "new {name} ({place})"),
             (false, "") => place.fmt(f),

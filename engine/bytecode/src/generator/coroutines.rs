@@ -131,7 +131,7 @@ impl<'a> Generator<'_, 'a> {
 
     /// Fills in the registers that outlive each suspension.
     pub(super) fn list_live_registers(&mut self, body: &mut Body) {
-        let liveness = Liveness::of(body);
+        let liveness = Liveness::for_as_long_as(body, &mut || self.unit.poll(0));
         let (mut lists, mut bytes) = (Vec::new(), 0);
         for (offset, instruction) in body.instructions() {
             let Suspend { received, mode, live, .. } = instruction else { continue };
@@ -139,10 +139,7 @@ impl<'a> Generator<'_, 'a> {
             let registers: Box<[Register]> = liveness.after(body, offset).iter().filter(is_saved).collect();
             bytes += size_of_val(&*registers);
             lists.push((live, registers));
-            if lists.len().is_multiple_of(256) {
-                self.unit.poll(bytes);
-            }
-            if self.unit.failure.is_some() {
+            if lists.len().is_multiple_of(256) && !self.unit.poll(bytes) {
                 return;
             }
         }

@@ -71,10 +71,12 @@ impl<'a> Unit<'a> {
         Err(CompileError::from_limit(kind, self.source, span.start..span.end))
     }
 
-    fn poll(&mut self, unfinished: usize) {
+    /// Asks the caller whether to go on.
+    fn poll(&mut self, unfinished: usize) -> bool {
         if !(self.limits.proceed)(self.arena.allocated_bytes() + self.bytes + unfinished) {
             self.failure = Some(CompileErrorKind::Aborted);
         }
+        self.failure.is_none()
     }
 
     fn name(&self, name: Name) -> Text<'a> {

@@ -22,8 +22,9 @@ impl<'a> Unit<'a> {
     ) -> Arc<Function> {
         let mut generator = Generator::new(self, info, level);
         generator.settling(body);
-        let body = Box::new(generator.finish(0, false)).into();
-        Arc::new(Function { body, ..self.function(info, Text::default()) })
+        let (body, mut function) = (generator.finish(0, false), self.function(info, Text::default()));
+        function.body = Box::new(body).into();
+        Arc::new(function)
     }
 
     pub fn script(&mut self, kind: GlobalCode) -> Result<Arc<Function>, CompileError> {

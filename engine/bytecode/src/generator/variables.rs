@@ -201,6 +201,10 @@ impl<'a> Generator<'_, 'a> {
         self.load_string(key, self.unit.name(identifier.name));
         self.at(identifier.start);
         for dynamic in self.scopes.dynamic_objects(identifier.reference) {
+            // Each counts as a node, since there can be as many as statements nest.
+            if !self.may_descend() {
+                break;
+            }
             self.get_scoped(object, self.address(dynamic.slot), true);
             if let Some(receiver) = receiver {
                 self.copy(receiver, if dynamic.is_with { object } else { Register::UNDEFINED });

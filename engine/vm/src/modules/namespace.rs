@@ -5,7 +5,7 @@ use super::linking::{Resolved, exporter, resolve_export};
 use super::{ModuleId, Part, Status, registry};
 use crate::{Attributes, Binding, CellType, Class, Descriptor, Exotic, Key, List, Object, Property, Result, Value, Vm};
 use crate::{key, name};
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use windlass_bytecode::Text;
 
 pub static NAMESPACE: Class = Class::new("Module", 0).exotic(&Namespace);
@@ -47,9 +47,9 @@ pub(super) fn fill_all(vm: &mut Vm) -> Result<()> {
 }
 
 fn fill(vm: &mut Vm, id: ModuleId) -> Result<()> {
-    let (namespace, names) = (Object::assume(binding(vm, id).get()), exported_names(vm, id)?);
-    add_exports(vm, namespace, names, |vm, name| {
-        Ok(if let Resolved::Found(binding) = resolve_export(vm, id, name)? { Some(binding) } else { None })
+    let (namespace, providers) = (Object::assume(binding(vm, id).get()), exported_names(vm, id)?);
+    add_exports(vm, namespace, providers.keys().cloned().collect(), |vm, name| {
+        Ok(if let Resolved::Found(binding) = resolve_export(vm, providers[name], name)? { Some(binding) } else { None })
     })
 }
 
@@ -92,23 +92,27 @@ pub(super) fn listed_binding(vm: &mut Vm, id: ModuleId, name: &Text) -> Option<B
     namespace.find_entry(vm, key).map(|(table, entry)| Binding::assume(table.value(entry)))
 }
 
-/// GetExportedNames, with some to spare: those that do not resolve are dropped later.
-fn exported_names(vm: &mut Vm, root: ModuleId) -> Result<Vec<Text>> {
-    let (mut names, mut pending, mut visited) = (HashSet::new(), vec![root], HashSet::<ModuleId>::from([root]));
+/// GetExportedNames, each with the module to resolve it from: the only one that has it, which saves a search through
+/// all the star exports, or else the root.
+fn exported_names(vm: &mut Vm, root: ModuleId) -> Result<HashMap<Text, ModuleId>> {
+    let (mut providers, mut pending, mut visited) = (HashMap::new(), vec![root], HashSet::<ModuleId>::from([root]));
+    let default = Text::from("default");
     while let Some(id) = pending.pop() {
-        let Some(code) = id.code(vm) else {
+        let names = if let Some(code) = id.code(vm) {
+            let stars = code.star_exports.iter().map(|&request| exporter(vm, id, request));
+            pending.extend(stars.filter(|&star| visited.insert(star)));
+            let indirect = code.indirect_exports.iter().map(|export| export.name.clone());
+            code.local_exports.iter().map(|export| export.name.clone()).chain(indirect).collect()
+        } else {
             let keys = Object::assume(binding(vm, id).get()).own_keys(vm)?;
-            names.extend(string_keys(vm, keys)?);
-            continue;
+            string_keys(vm, keys)?
         };
-        names.extend(code.local_exports.iter().map(|export| export.name.clone()));
-        names.extend(code.indirect_exports.iter().map(|export| export.name.clone()));
-        pending.extend(
-            code.star_exports.iter().map(|&request| exporter(vm, id, request)).filter(|&it| visited.insert(it)),
-        );
+        for name in names.into_iter().filter(|name| id == root || *name != default) {
+            providers.entry(name).and_modify(|provider| *provider = root).or_insert(id);
+        }
         vm.poll()?;
     }
-    Ok(names.into_iter().collect())
+    Ok(providers)
 }
 
 impl Exotic for Namespace {
