@@ -53,7 +53,7 @@ impl Parsed<'_> {
         }
         *rest = &rest[1..];
         // What is absent, off or empty says nothing.
-        children.retain(|child| ![": None", ": false", ": []"].iter().any(|dull| child.head.ends_with(dull)));
+        children.retain(|child| ![": None", ": false", ": []", ": Cell"].iter().any(|dull| child.head.ends_with(dull)));
         let (label, name) = word.trim_start().split_at(word.trim_start().find(": ").map_or(0, |colon| colon + 2));
         let number = || children.first()?.head.rsplit(' ').next()?.parse::<u32>().ok();
         match (name.trim(), number()) {

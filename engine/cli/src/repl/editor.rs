@@ -7,13 +7,14 @@ use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{ColorMode, CompletionType, Config, ExternalPrinter};
+use rustyline::{ColorMode, CompletionType, Config};
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use windlass::{Engine, InterruptHandle};
 
+const PROMPT: &str = "> ";
 /// A runtime that takes longer than this to answer is busy in a timer.
 const PATIENCE: Duration = Duration::from_millis(300);
 
@@ -24,20 +25,36 @@ pub enum Request {
     Complete(Vec<String>, mpsc::Sender<Vec<String>>),
 }
 
-/// Writes above the prompt if there is one.
-#[derive(Clone)]
-pub struct Printer(Arc<Mutex<dyn ExternalPrinter + Send>>);
+/// Writes above the prompt, if there is one. The editor's own printer is of no use: with it, keys that arrive together
+/// are read one at each later key press.
+#[derive(Clone, Default)]
+pub struct Printer {
+    /// What has been typed before and after the cursor, while the prompt waits.
+    typed: Arc<Mutex<Option<(String, String)>>>,
+}
 
 impl Printer {
+    fn note(&self, typed: Option<(&str, &str)>) {
+        *self.typed.lock().expect("printing does not panic") =
+            typed.map(|(before, after)| (before.into(), after.into()));
+    }
+
+    fn print(&self, text: &str) {
+        let typed = self.typed.lock().expect("printing does not panic");
+        let Some((before, after)) = &*typed else { return crate::host::print(text) };
+        let up = "\x1b[A".repeat(before.matches('\n').count());
+        crate::host::print(&format!("{up}\r\x1b[J{text}{PROMPT}{before}\x1b7{after}\x1b8"));
+    }
+
     pub fn line(&self, text: &str) {
-        let _ = std::io::Write::write_all(&mut self.clone(), format!("{text}\n").as_bytes());
+        self.print(&format!("{text}\n"));
     }
 }
 
 impl std::io::Write for Printer {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        let printed = self.0.lock().expect("printing does not panic").print(String::from_utf8_lossy(bytes).into());
-        printed.map(|()| bytes.len()).map_err(std::io::Error::other)
+        self.print(&String::from_utf8_lossy(bytes));
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> std::io::Result<()> {
@@ -45,17 +62,8 @@ impl std::io::Write for Printer {
     }
 }
 
-/// For a terminal that cannot redraw the prompt.
-struct PlainPrinter;
-
-impl ExternalPrinter for PlainPrinter {
-    fn print(&mut self, text: String) -> rustyline::Result<()> {
-        crate::host::print(&text);
-        Ok(())
-    }
-}
-
 struct Assistant {
+    printer: Printer,
     engine: Engine,
     requests: UnboundedSender<Request>,
 }
@@ -108,6 +116,12 @@ impl Highlighter for Assistant {
 
 impl rustyline::hint::Hinter for Assistant {
     type Hint = String;
+
+    /// Gives no hint, but is the one place that hears of every edit.
+    fn hint(&self, line: &str, cursor: usize, _: &rustyline::Context) -> Option<String> {
+        self.printer.note(Some(line.split_at(cursor)));
+        None
+    }
 }
 
 impl rustyline::Helper for Assistant {}
@@ -128,13 +142,10 @@ impl Editor {
         let mode = if colors { ColorMode::Enabled } else { ColorMode::Disabled };
         let mut lines = rustyline::Editor::with_config(config.color_mode(mode).auto_add_history(true).build())?;
         let (sender, requests) = unbounded();
-        lines.set_helper(Some(Assistant { engine: engine.clone(), requests: sender }));
+        let printer = Printer::default();
+        lines.set_helper(Some(Assistant { printer: printer.clone(), engine: engine.clone(), requests: sender }));
         // There is no history at the first start.
         let _ = history_file().map(|file| lines.load_history(&file));
-        let printer = match lines.create_external_printer() {
-            Ok(printer) => Printer(Arc::new(Mutex::new(printer))),
-            Err(_) => Printer(Arc::new(Mutex::new(PlainPrinter))),
-        };
         Ok((Editor { lines, requests }, printer))
     }
 
@@ -143,9 +154,10 @@ impl Editor {
         let Editor { mut lines, requests } = self;
         std::thread::spawn(move || {
             loop {
-                let input = lines.readline("> ");
+                let input = lines.readline(PROMPT);
                 let _ = history_file().map(|file| lines.append_history(&file));
                 let assistant = lines.helper().expect("the editor has one");
+                assistant.printer.note(None);
                 let (done, waiting) = mpsc::channel();
                 match input {
                     Ok(input) => {

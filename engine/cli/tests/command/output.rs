@@ -1,0 +1,103 @@
+use crate::Project;
+use insta::assert_snapshot;
+use std::io::Read;
+use std::process::Stdio;
+
+const SHAPES: &[u8] = b"function area(r) {\n  return r.w * r.h;\n}\narea({ w: 1, h: 2 });\narea({ h: 2, w: 1 });\n";
+
+#[test]
+fn errors_show_their_line() {
+    let minified = format!("{}null.oops;{}", "1 + 1;".repeat(500), "2 + 2;".repeat(500));
+    let project = Project::with(&[
+        ("thrown.js", b"function f(o) {\n\treturn o.a.b;\n}\nf({});\n"),
+        ("syntax.js", b"let a = 1;\nlet a = 2;\n"),
+        ("minified.js", minified.as_bytes()),
+    ]);
+    assert_snapshot!(["thrown.js", "syntax.js", "minified.js"].map(|file| project.run(&[file])).join("\n"));
+}
+
+#[test]
+fn what_cannot_be_read_gets_a_reason() {
+    let project = Project::with(&[("folder/a.js", b""), ("picture.js", b"\x89PNG\r\n\x1a\n\xff")]);
+    assert_snapshot!(["missing.js", "folder", "picture.js"].map(|file| project.run(&[file])).join("\n"));
+    assert!(project.run(&["--no-such-flag"]).ends_with("[exit status: 2]"));
+}
+
+#[test]
+fn files_run_however_they_were_saved() {
+    let clean = "#!/usr/bin/env windlass\nconsole.log(`é\n`.length)\n";
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [clean.into(), format!("\u{feff}{clean}").into(), clean.replace('\n', "\r\n").into(), utf16] {
+        assert_eq!(Project::with(&[("a.js", &bytes)]).run(&["a.js"]), "2\n");
+    }
+}
+
+#[test]
+fn standard_input_runs_as_a_script() {
+    assert_eq!(Project::with(&[]).feed(&[], "setTimeout(console.log, 1, 6 * 7)"), "42\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let project = Project::with(&[]);
+    let mut command = project.command();
+    let mut child =
+        command.args(["-e", "for (;;) console.log(1)"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn the_host_module_gives_arguments_files_and_a_status() {
+    let script = b"import * as host from 'windlass:host';
+        host.writeFile('out.txt', host.readInput().toUpperCase());
+        console.log(host.args, host.env.GREETING, host.readText('out.txt'), host.readBytes('out.txt'));
+        try { host.readText('none') } catch (error) { host.write(error.message + '\\n') }
+        try { host.exit(7) } finally { console.log('not reached') }";
+    assert_snapshot!(Project::with(&[("a.js", script)]).feed(&["a.js", "one", "--two"], "hi"));
+}
+
+#[test]
+fn rejections_and_limits_set_the_status() {
+    let project = Project::with(&[]);
+    let rejected = |mode| project.run(&[mode, "-e", "Promise.reject('no')"]);
+    assert_snapshot!(
+        [
+            rejected("--unhandled-rejections=throw"),
+            rejected("--unhandled-rejections=warn"),
+            rejected("--unhandled-rejections=none"),
+            project.run(&["--time-limit", "50ms", "-e", "for (;;);"]),
+            project.run(&["--memory-limit", "4M", "-e", "for (let a = [];;) a = [a]"]),
+        ]
+        .join("\n")
+    );
+}
+
+#[test]
+fn code_and_caches_can_be_seen() {
+    let project = Project::with(&[("a.js", SHAPES)]);
+    let dump = |stage, name| project.run(&["dump", stage, "a.js", "--function", name]);
+    let trace = project.run(&["--trace=ic", "a.js"]).replace(|c: char| c.is_ascii_digit(), "");
+    assert_snapshot!([dump("ast", "area"), dump("bytecode", "area"), dump("bytecode", "other"), trace].join("\n"));
+}
+
+#[test]
+fn a_profile_names_the_running_function_and_a_report_escapes_it() {
+    let script =
+        b"const o = { '<i>busy'() { for (const end = Date.now() + 200; Date.now() < end; ) '</table><script>' } };
+        o['<i>busy']()";
+    let project = Project::with(&[("<b>.js", script)]);
+    assert_eq!(project.run(&["--profile=p.cpuprofile", "--report=r.html", "<b>.js"]), "");
+    let profile: serde_json::Value = serde_json::from_str(&project.read("p.cpuprofile")).unwrap();
+    let last = profile["samples"].as_array().unwrap().last().unwrap().as_u64().unwrap();
+    assert_eq!(profile["nodes"][last as usize - 1]["callFrame"]["functionName"], "<i>busy");
+    let page = project.read("r.html");
+    assert!(page.contains("&lt;i&gt;busy") && page.contains("&lt;script&gt;"));
+    assert!(!page.contains("<i>") && !page.contains("<script") && !page.contains("<b>"));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Project::with(&[]).run(&["completions", "bash"]).contains("--memory-limit"));
+}
