@@ -284,8 +284,21 @@ impl Vm {
         if words <= Heap::MAX_SMALL_WORDS {
             return Ok(self.alloc(kind, tag, words.max(2)));
         }
+        self.alloc_charged(words, |heap| heap.alloc_large_uninit(tag, kind as u8, words))
+    }
+
+    /// Like [`Vm::alloc_sized`], for a cell that the collector may meet before all of it is written.
+    pub(crate) fn alloc_zeroed(&mut self, kind: Kind, tag: u32, words: usize) -> crate::Result<Cell> {
+        self.alloc_charged(words, |heap| heap.alloc_large(tag, kind as u8, words))
+    }
+
+    fn alloc_charged(
+        &mut self,
+        words: usize,
+        allocate: impl FnOnce(&mut Heap) -> Option<windlass_gc::Cell>,
+    ) -> crate::Result<Cell> {
         self.reserve(words * 8)?;
-        let cell = self.heap.alloc_large_uninit(tag, kind as u8, words).ok_or_else(|| self.out_of_memory())?;
+        let cell = allocate(&mut self.heap).ok_or_else(|| self.out_of_memory())?;
         self.note_growth();
         Ok(Cell(cell))
     }

@@ -19,6 +19,7 @@ impl Slots {
     /// The word of the first value.
     pub const FIRST: usize = 1;
     pub const MAX_LENGTH: usize = 1 << 30;
+    const VAST: usize = 1 << 20;
 
     #[inline(always)]
     pub fn empty() -> Slots {
@@ -32,8 +33,8 @@ impl Slots {
         if capacity == 0 {
             return Ok(Slots::empty());
         }
-        if capacity > Slots::MAX_LENGTH {
-            return Err(vm.range_error("Invalid array length"));
+        if capacity > Slots::VAST {
+            return Slots::vast(vm, values, capacity);
         }
         let cell = vm.alloc_sized(Kind::Slots, capacity as u32, Slots::FIRST + capacity)?;
         if capacity <= 8 {
@@ -42,6 +43,23 @@ impl Slots {
             cell.write(vm, Slots::FIRST, values);
             cell.fill(Slots::FIRST + values.len()..Slots::FIRST + capacity, Value::HOLE);
         }
+        Ok(Slots(cell))
+    }
+
+    /// Writes a piece at a time, since touching this many new pages takes longer than a script may go on once it is ended.
+    #[cold]
+    fn vast(vm: &mut Vm, values: &[Value], capacity: usize) -> Result<Slots> {
+        const PIECE: usize = 1 << 17;
+        if capacity > Slots::MAX_LENGTH {
+            return Err(vm.range_error("Invalid array length"));
+        }
+        let cell = vm.alloc_zeroed(Kind::Slots, capacity as u32, Slots::FIRST + capacity)?;
+        for (piece, start) in values.chunks(PIECE).zip((Slots::FIRST..).step_by(PIECE)) {
+            vm.check_termination()?;
+            cell.write(vm, start, piece);
+        }
+        let holes = Slots::FIRST + values.len();
+        vm.in_pieces(capacity - values.len(), |piece| cell.fill(holes + piece.start..holes + piece.end, Value::HOLE))?;
         Ok(Slots(cell))
     }
 

@@ -57,7 +57,11 @@ impl Vm {
             }
         }
         let charge = Charge::new(self, (parameters.len() + body.len()) * BYTES_PER_UNIT)?;
-        let [parameters, body] = [parameters.units(), body.units(self)?].map(|it| it.iter().collect::<Vec<u16>>());
+        let [parameters, body] = [parameters.units(), body.units(self)?].map(|units| {
+            let mut copy = Vec::with_capacity(units.len());
+            self.in_pieces(units.len(), |piece| copy.extend(units.slice(piece).iter())).map(|()| copy)
+        });
+        let (parameters, body) = (parameters?, body?);
         let caller = self.running_source();
         let script = self.compile(|limits| {
             windlass_bytecode::compile_dynamic_function(coroutine, &parameters, &body, caller.as_deref(), limits)
@@ -113,7 +117,9 @@ fn compile_eval(
 ) -> Result<Arc<Function>> {
     vm.check_eval_allowed()?;
     let charge = Charge::new(vm, text.len() * BYTES_PER_UNIT)?;
-    let source = Source::evaluated(text.units(vm)?.iter(), caller);
+    let units = text.units(vm)?;
+    let source = Source::evaluated(units.iter().take_while(|_| vm.check_termination().is_ok()), caller);
+    vm.check_termination()?;
     source.keep(charge);
     vm.compile(|limits| windlass_bytecode::compile_eval(&source, context, limits))
 }
