@@ -5,7 +5,8 @@
 
 use crate::entry::fail;
 use crate::state::State;
-use crate::vm::{self, CellType, Completion, Intrinsic, List, Native, NativeFunction, Throw, Vm, key};
+use crate::vm::collection::{Collection, SET};
+use crate::vm::{self, Completion, List, Throw, Vm};
 use crate::{Context, Error, Result, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Display;
@@ -167,9 +168,9 @@ pub(crate) fn as_sequence(vm: &mut Vm, value: vm::Value) -> vm::Result<Option<(v
     let Some(mut object) = value.as_object() else { return Ok(None) };
     if let Some(view) = value.cast::<vm::typed_array::TypedArray>() {
         return Ok(Some((object, view.length() as u64)));
-    } else if object.class(vm).name == "Set" {
+    } else if object.is(vm, &SET) {
         let (pairs, items) = (pairs_of(vm, object)?.expect("it is a set"), vm::Array::empty(vm));
-        pairs.values().iter().step_by(2).try_for_each(|&item| items.push(vm, item))?;
+        pairs.values().iter().step_by(2).try_for_each(|&item| vm.poll().and_then(|()| items.push(vm, item)))?;
         object = items.object();
     } else if !windlass_builtins::array::is_array(vm, value)? {
         return Ok(None);
@@ -179,18 +180,14 @@ pub(crate) fn as_sequence(vm: &mut Vm, value: vm::Value) -> vm::Result<Option<(v
 
 /// Each key of a `Map` or a `Set`, followed by its value.
 pub(crate) fn pairs_of(vm: &mut Vm, object: vm::Object) -> vm::Result<Option<vm::Array>> {
-    static APPEND: Native = Native::new("", 2, |vm, _, args| {
-        let pairs = vm::Array::assume(args.captured(0));
-        [args.get(1), args.get(0)].into_iter().try_for_each(|item| pairs.push(vm, item)).map(|()| vm::Value::UNDEFINED)
-    });
-    let prototype = match object.class(vm).name {
-        "Map" => Intrinsic::MapPrototype,
-        "Set" => Intrinsic::SetPrototype,
-        _ => return Ok(None),
-    };
-    let pairs = vm::Array::empty(vm);
-    let append = NativeFunction::create(vm, &APPEND, &[pairs.into()]);
-    vm.call_standard(prototype, key!("forEach"), object.into(), &[append.into()]).map(|_| Some(pairs))
+    let Some(collection) = Collection::of(vm, object.into()) else { return Ok(None) };
+    let (pairs, is_set) = (vm::Array::with_capacity(vm, 2 * collection.table().len())?, object.is(vm, &SET));
+    for (key, value) in collection.cursor() {
+        vm.poll()?;
+        pairs.push(vm, key)?;
+        pairs.push(vm, if is_set { key } else { value })?;
+    }
+    Ok(Some(pairs))
 }
 
 /// The entries of a `Map`, or the own enumerable properties of another object.

@@ -1,16 +1,18 @@
-//! `structuredClone`. It uses the library's own functions, whatever a script has put in their place.
+//! `structuredClone`. It goes by internal slots, so nothing that a script does to the library changes it.
 
 use super::define_native;
 use crate::Error;
 use crate::convert::{mention, pairs_of};
 use crate::vm::array_buffer::ArrayBuffer;
+use crate::vm::collection::{Collection, SET};
+use crate::vm::date::DATE;
 use crate::vm::error::ERROR;
 use crate::vm::iterate::IteratorRecord;
 use crate::vm::object::{PLAIN, wrapper};
 use crate::vm::regexp::RegExp;
 use crate::vm::typed_array::TypedArray;
 use crate::vm::{Args, Array, Attributes, Completion, Intrinsic, Key, List, Native, Object, Result, Table};
-use crate::vm::{Throw, Value, Vm, key};
+use crate::vm::{DataView, Throw, Value, Vm, key};
 
 pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     static CLONE: Native = Native::new("", 1, structured_clone);
@@ -74,10 +76,6 @@ impl Copies {
     /// Makes the copy, without the parts that could lead back to the original.
     fn shell(&mut self, vm: &mut Vm, original: Object) -> Result<Object> {
         let (value, class) = (Value::from(original), original.class(vm));
-        let construct = |vm: &mut Vm, constructor, arguments: &[Value]| {
-            let constructor = vm.intrinsic(constructor);
-            constructor.construct(vm, constructor, arguments)
-        };
         if *class == PLAIN {
             Ok(Object::plain(vm))
         } else if let Some(array) = original.as_array() {
@@ -89,32 +87,32 @@ impl Copies {
             })?;
             Ok(copy.object())
         } else if let Some(view) = value.cast::<TypedArray>().filter(|view| !view.is_out_of_bounds()) {
-            let buffer = view.buffer(vm).object();
-            let buffer = self.copy(vm, buffer.into())?;
-            let buffer = ArrayBuffer::of(vm, buffer).expect("a buffer's copy is one");
+            let buffer = view.buffer(vm);
+            let buffer = self.copy_buffer(vm, buffer)?;
             Ok(TypedArray::over(vm, view.element_type(), None, buffer, view.byte_offset(), view.fixed_length())
                 .object())
+        } else if let Some((view, bytes)) = DataView::of(vm, value).and_then(|view| Some((view, view.bytes()?.len()))) {
+            let length = original.internal(DataView::LENGTH).defined().map(|_| bytes);
+            let (buffer, prototype) =
+                (self.copy_buffer(vm, view.buffer())?, vm.intrinsic(Intrinsic::DataViewPrototype));
+            Value::from(DataView::new(vm, prototype, buffer, view.byte_offset(), length)).to_object(vm)
         } else if let Some(regexp) = RegExp::of(vm, value) {
             Ok(RegExp::new(vm, regexp.pattern()).object())
         } else if [&wrapper::BOOLEAN, &wrapper::NUMBER, &wrapper::STRING, &wrapper::BIGINT].contains(&class) {
             original.internal(0).to_object(vm)
         } else if *class == ERROR {
             error_like(vm, original)
+        } else if Collection::of(vm, value).is_some() {
+            Ok(Collection::new(vm, class).object())
+        } else if *class == DATE {
+            Ok(Object::builtin(vm, class, Intrinsic::DatePrototype, &[original.internal(0)]))
         } else {
-            match class.name {
-                "Map" => construct(vm, Intrinsic::Map, &[]),
-                "Set" => construct(vm, Intrinsic::Set, &[]),
-                "Date" => construct(vm, Intrinsic::Date, &[value]),
-                "DataView" => {
-                    let [buffer, offset, length] = [key!("buffer"), key!("byteOffset"), key!("byteLength")]
-                        .map(|key| vm.call_standard(Intrinsic::DataViewPrototype, key, value, &[]));
-                    let (offset, length) = (offset?, length?);
-                    let buffer = self.copy(vm, buffer?)?;
-                    construct(vm, Intrinsic::DataView, &[buffer, offset, length])
-                }
-                _ => Err(refuse(vm, value, "cloned")),
-            }
+            Err(refuse(vm, value, "cloned"))
         }
+    }
+
+    fn copy_buffer(&mut self, vm: &mut Vm, buffer: ArrayBuffer) -> Result<ArrayBuffer> {
+        self.copy(vm, buffer.into()).map(|copy| ArrayBuffer::of(vm, copy).expect("a buffer's copy is one"))
     }
 
     fn fill(&mut self, vm: &mut Vm, original: Object, copy: Object) -> Result<()> {
@@ -129,13 +127,10 @@ impl Copies {
             let Some(cause) = cause else { return Ok(()) };
             self.copy(vm, cause.value).and_then(|cause| copy.put(vm, key!("cause"), cause, Attributes::HIDDEN))
         } else if let Some(pairs) = pairs_of(vm, original)? {
-            let (prototype, add) = match class.name {
-                "Map" => (Intrinsic::MapPrototype, key!("set")),
-                _ => (Intrinsic::SetPrototype, key!("add")),
-            };
+            let copy = Collection::of(vm, copy.into()).expect("a collection's copy is one");
             pairs.values().as_chunks().0.iter().try_for_each(|&[key, value]| {
-                let pair = [self.copy(vm, key)?, self.copy(vm, value)?];
-                vm.call_standard(prototype, add, copy.into(), &pair).map(drop)
+                let (key, value) = (self.copy(vm, key)?, self.copy(vm, value)?);
+                if *class == SET { copy.add(vm, key) } else { copy.set(vm, key, value) }
             })
         } else {
             Ok(())

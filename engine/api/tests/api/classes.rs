@@ -149,6 +149,17 @@ fn many_members_stay_alive() {
 }
 
 #[test]
+fn a_member_can_hold_any_kind_of_value() {
+    let (mut rt, _) = with_emitters(stressed());
+    let tag_all = "var all = ['length', Symbol.iterator, 0.5, 1n << 70n, 'long'.repeat(9000), 'a' + Math.PI]
+        .map(tag => Object.assign(new Emitter, { tag }))";
+    let describe = "all.map(({ tag }) => String(tag).length)";
+    rt.eval::<()>(tag_all).unwrap();
+    rt.collect_garbage();
+    assert_eq!(rt.eval::<Vec<u32>>(describe).unwrap(), [6, 23, 3, 22, 36000, 18]);
+}
+
+#[test]
 fn a_member_that_is_moved_out_is_a_root_again() {
     let (mut rt, drops) = with_emitters(builder().build());
     let emitter: Instance<Emitter> = rt.eval("(() => { const e = new Emitter; e.tag = [1, 2]; return e })()").unwrap();
