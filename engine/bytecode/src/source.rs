@@ -57,6 +57,10 @@ impl Source {
         self.kept.get_or_init(|| Box::new(value));
     }
 
+    pub fn kept<T: Any>(&self) -> Option<&T> {
+        self.kept.get()?.downcast_ref()
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.text
     }

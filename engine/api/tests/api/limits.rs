@@ -156,6 +156,18 @@ fn a_small_value_cannot_become_a_vast_one_in_the_host() {
 }
 
 #[test]
+fn the_bytecode_of_text_that_a_script_makes_is_charged() {
+    let mut rt = builder().build();
+    rt.eval::<()>("var kept = eval('[' + 'a=>a,'.repeat(2000) + ']'); kept.forEach(f => f())").unwrap();
+    rt.collect_garbage();
+    let charged = rt.heap_stats().external_bytes;
+    assert!(charged > 2000 * 400, "{charged}");
+    rt.eval::<()>("kept = null").unwrap();
+    rt.collect_garbage();
+    assert!(rt.heap_stats().external_bytes < charged / 10);
+}
+
+#[test]
 fn the_host_can_charge_its_own_memory() {
     let mut rt = builder().memory_limit(1 << 20).build();
     let charge = rt.charge(700 << 10).unwrap();

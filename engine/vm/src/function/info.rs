@@ -104,7 +104,10 @@ impl FunctionInfo {
         let function = self.function();
         let body = match function.body() {
             Some(body) => body,
-            None => vm.compile(|limits| function.compile(limits))?,
+            None => {
+                let body = vm.compile(|limits| function.compile(limits))?;
+                crate::language::charge_code(vm, function).map(|()| body)?
+            }
         };
         let feedback = Feedback::new(vm, self, body)?;
         self.0.set(vm, FEEDBACK, feedback);

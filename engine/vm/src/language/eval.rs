@@ -4,12 +4,34 @@ use super::constant_of;
 use crate::{Array, CellType, Charge, Closure, Completion, FunctionInfo, Intrinsic, JsString, Object, Result};
 use crate::{StringBuilder, Value, Vm};
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use windlass_bytecode::{Constant, CoroutineKind, EvalContext, Function, Source};
 
-/// How many bytes are charged for each unit of source text that a script makes: for the text, and for the bytecode and
-/// the functions that come of it.
-const BYTES_PER_UNIT: usize = 6;
+/// What is charged for source text that a script makes, and for what the parser keeps of it.
+const BYTES_PER_SOURCE: usize = 768;
+const BYTES_PER_UNIT: usize = 4;
+/// What the allocator and the parser's summary add to a function, and to its body.
+const BYTES_PER_FUNCTION: usize = 160;
+
+/// The charges for a source that a script made, and for its bytecode. They last as long as it does.
+struct Charges(Mutex<Vec<Charge>>);
+
+fn charge_text(vm: &mut Vm, units: usize) -> Result<Charges> {
+    Charge::new(vm, BYTES_PER_SOURCE + units * BYTES_PER_UNIT).map(|charge| Charges(vec![charge].into()))
+}
+
+/// Charges for a body that has just been generated and those that came with it, unless its source is the host's.
+pub(crate) fn charge_code(vm: &mut Vm, function: &Function) -> Result<()> {
+    let Some(Charges(charges)) = function.source.kept() else { return Ok(()) };
+    let (mut pending, mut bytes) = (Vec::from_iter(function.body()), 0);
+    while let Some(body) = pending.pop() {
+        bytes += body.bytes() + (1 + body.functions.len()) * BYTES_PER_FUNCTION;
+        pending.extend(body.functions.iter().filter_map(|inner| inner.body()));
+    }
+    let charge = Charge::new(vm, bytes)?;
+    charges.lock().unwrap_or_else(PoisonError::into_inner).push(charge);
+    Ok(())
+}
 
 impl Vm {
     /// Runs what `compile_script` or `compile_repl` gave.
@@ -56,7 +78,7 @@ impl Vm {
                 parameters.push(self, text)?;
             }
         }
-        let charge = Charge::new(self, (parameters.len() + body.len()) * BYTES_PER_UNIT)?;
+        let charge = charge_text(self, parameters.len() + body.len())?;
         let [parameters, body] = [parameters.units(), body.units(self)?].map(|units| {
             let mut copy = Vec::with_capacity(units.len());
             self.in_pieces(units.len(), |piece| copy.extend(units.slice(piece).iter())).map(|()| copy)
@@ -67,6 +89,7 @@ impl Vm {
             windlass_bytecode::compile_dynamic_function(coroutine, &parameters, &body, caller.as_deref(), limits)
         })?;
         script.source.keep(charge);
+        charge_code(self, &script)?;
         let function = Object::assume(self.run_script(script)?);
         if let Some(new_target) = new_target {
             let default = match coroutine {
@@ -116,12 +139,13 @@ fn compile_eval(
     context: Option<&EvalContext>,
 ) -> Result<Arc<Function>> {
     vm.check_eval_allowed()?;
-    let charge = Charge::new(vm, text.len() * BYTES_PER_UNIT)?;
+    let charge = charge_text(vm, text.len())?;
     let units = text.units(vm)?;
     let source = Source::evaluated(units.iter().take_while(|_| vm.check_termination().is_ok()), caller);
     vm.check_termination()?;
     source.keep(charge);
-    vm.compile(|limits| windlass_bytecode::compile_eval(&source, context, limits))
+    let function = vm.compile(|limits| windlass_bytecode::compile_eval(&source, context, limits))?;
+    charge_code(vm, &function).map(|()| function)
 }
 
 pub(super) fn call_eval(

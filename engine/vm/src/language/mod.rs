@@ -19,6 +19,7 @@ use crate::modules::{get_export, import, import_meta};
 use crate::{CellType, Closure, Completion, Feedback, Result, Value, Vm};
 use windlass_bytecode::{Constant, RuntimeFunction};
 
+pub(crate) use eval::charge_code;
 use {classes::*, coroutines::*, disposal::*, dynamic_scope::*, errors::*, eval::*, globals::*};
 use {literals::*, mapped_arguments::*};
 
