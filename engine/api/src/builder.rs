@@ -5,7 +5,7 @@ use crate::modules::Modules;
 use crate::state::{RejectionHook, State};
 use crate::vm::gc::Config;
 use crate::vm::{Vm, host::Hooks, math::Random};
-use crate::{Context, Engine, Error, ModuleLoader, Object, Result, Runtime};
+use crate::{Context, Engine, Error, ModuleLoader, ModuleSource, Object, Result, Runtime};
 use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -140,7 +140,23 @@ impl RuntimeBuilder {
 
     /// Lets scripts import what the loader finds.
     pub fn module_loader(mut self, loader: impl ModuleLoader) -> Self {
-        self.modules.loader = Some(Box::new(loader));
+        self.modules.loader = Some(Arc::new(loader));
+        self
+    }
+
+    /// Supplies modules that the loader cannot resolve or load. The hook gets the name that failed to load, or else the
+    /// specifier, with `./` and `../` taken from the importer's name. If it gives `None`, the loader's error stands.
+    ///
+    /// ```
+    /// # use windlass::{Engine, Runtime};
+    /// let stub = |name: &str| name.ends_with(".css").then(|| format!("export default {name:?}").into());
+    /// let mut rt = Runtime::builder(&Engine::new()).on_missing_module(stub).build();
+    /// let main = rt.eval_module("app/main.js", "export { default } from './look.css'")?;
+    /// assert_eq!(main.get::<String>(&mut rt, "default")?, "app/look.css");
+    /// # Ok::<(), windlass::Error>(())
+    /// ```
+    pub fn on_missing_module(mut self, hook: impl Fn(&str) -> Option<ModuleSource> + Send + Sync + 'static) -> Self {
+        self.modules.on_missing = Some(Box::new(hook));
         self
     }
 

@@ -123,7 +123,7 @@ fn report_termination(vm: &mut Vm, is_outermost: bool) -> Error {
     let error = termination_error(vm);
     if is_outermost {
         vm.clear_jobs();
-        vm.abandon_modules();
+        crate::modules::abandon(vm);
         vm.exception = vm::Value::UNDEFINED;
         let (reason, state) = (vm.termination(), State::of(vm));
         (state.stop_reason, state.failure, state.events) = (None, None, None);

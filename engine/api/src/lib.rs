@@ -25,6 +25,7 @@
 //! | Type | Is |
 //! |---|---|
 //! | [`Engine`] | What runtimes share. It compiles a [`Script`] once for all of them. |
+//! | [`Bundle`] | A program with all its imports, which turns into the bytes of a compiled file and back. |
 //! | [`Runtime`] | One heap and one global object. It is `Send`, and has no I/O unless its [`RuntimeBuilder`] gives it some. |
 //! | [`Context`] | A runtime while it is in use on one thread. A `&mut Runtime` coerces to it, and host functions get one. |
 //! | [`Value`], [`Object`], [`Function`], … | Owned handles with no lifetime. Each keeps its value alive, and works only with its own runtime. |
@@ -34,6 +35,8 @@
 
 mod buffer;
 mod builder;
+mod bundle;
+mod cache;
 mod class;
 mod context;
 mod convert;
@@ -60,10 +63,12 @@ mod watchdog;
 
 pub use buffer::{ArrayBuffer, Bytes, TypedArray};
 pub use builder::{Jit, RuntimeBuilder};
+pub use bundle::{Bundle, FormatError};
+pub use cache::CacheStats;
 pub use class::{Class, Instance, Member, Members};
 pub use context::{Context, MemoryCharge};
 pub use convert::{FromJs, IntoJs};
-pub use engine::{CompileLimits, Engine, Script};
+pub use engine::{Code, CompileLimits, Engine, EngineOptions, Script};
 pub use error::{Error, Result};
 pub use event_loop::block_on;
 pub use exception::{Exception, Frame, Position};

@@ -1,5 +1,6 @@
 //! From source text to functions: the entry points, their limits and their errors.
 
+use crate::function::Lazy;
 use crate::generator::Unit;
 use crate::module::Module;
 use crate::source::EVALUATED;
@@ -146,8 +147,12 @@ impl Function {
         if let Some(body) = self.body() {
             return Ok(body);
         }
-        let lazy = self.lazy.as_ref().expect("a function without a body can be parsed again");
-        let body = compile(&self.source, Input::Function(lazy), limits, |unit| unit.lazy_body(&self.name))?;
+        let body = match self.lazy.as_ref().expect("a function without a body knows how to get one") {
+            Lazy::Source(lazy) => {
+                compile(&self.source, Input::Function(lazy), limits, |unit| unit.lazy_body(&self.name))?
+            }
+            Lazy::Stored(stored) => stored.decode(limits)?,
+        };
         Ok(self.body.get_or_init(|| Box::new(body)))
     }
 }

@@ -1,12 +1,14 @@
 //! Compiled code. All of it is immutable, so any number of runtimes on any threads share one copy.
 
 use crate::positions::{Origin, Positions, PositionsBuilder};
+use crate::stored::StoredBody;
 use crate::{ConstantId, Instruction, Opcode, Register, Slot, Source, Text};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use windlass_syntax::{EvalContext, LazyFunction};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// A `function`, which is a constructor unless it is a coroutine.
     Normal,
@@ -19,7 +21,7 @@ pub enum FunctionKind {
     TopLevel,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum CoroutineKind {
     Generator,
     Async,
@@ -40,9 +42,16 @@ pub struct Function {
     /// The bytes of the source that `toString` gives.
     pub span: Range<u32>,
     pub source: Arc<Source>,
-    /// How to parse it again, unless its body was generated with its parent's.
-    pub(crate) lazy: Option<LazyFunction>,
+    /// `None` if its body was generated with its parent's.
+    pub(crate) lazy: Option<Lazy>,
     pub(crate) body: OnceLock<Box<Body>>,
+}
+
+/// Where a body comes from when it is first needed.
+#[derive(Debug)]
+pub(crate) enum Lazy {
+    Source(LazyFunction),
+    Stored(StoredBody),
 }
 
 impl Function {
@@ -98,7 +107,7 @@ impl Drop for Function {
     }
 }
 
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub code: Box<[u16]>,
     /// The size of a frame, with the fixed registers and the parameters.
@@ -109,13 +118,14 @@ pub struct Body {
     pub slots: u32,
     pub uses_new_target: bool,
     pub constants: Box<[Constant]>,
+    #[serde(skip)]
     pub functions: Box<[Arc<Function>]>,
     /// Inner handlers come before the ones that enclose them.
     pub handlers: Box<[Handler]>,
     pub(crate) positions: Positions,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Constant {
     String(Text),
     /// The digits of a literal, with its radix prefix and without separators or `n`.
@@ -141,10 +151,17 @@ pub enum Constant {
     },
     /// The scope slot of each parameter, or `None` if a later one has its name.
     ParameterSlots(Box<[Option<u32>]>),
+    /// The string literal in an `import()`, for whoever gathers a program's modules. No instruction refers to it.
+    Import {
+        specifier: Text,
+        has_options: bool,
+    },
+    /// It cannot be stored. A variant that is skipped must come last, or the later ones are numbered wrongly.
+    #[serde(skip)]
     EvalContext(Box<EvalContext>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Declared {
     Var,
     Function,
@@ -155,7 +172,7 @@ pub enum Declared {
 }
 
 /// Code that can declare global variables.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum GlobalCode {
     Script,
     /// Its variables can be deleted.
@@ -167,7 +184,7 @@ pub enum GlobalCode {
 impl Constant {
     fn bytes(&self) -> usize {
         match self {
-            Constant::String(text) => text.bytes(),
+            Constant::String(text) | Constant::Import { specifier: text, .. } => text.bytes(),
             Constant::BigInt(digits) => digits.len(),
             Constant::Keys(keys) => keys.iter().map(|key| size_of::<Text>() + key.bytes()).sum(),
             Constant::Registers(registers) => size_of_val(&**registers),
@@ -181,7 +198,7 @@ impl Constant {
 }
 
 /// An exception thrown within `range` is stored in `exception`, and execution goes on at `target`, which lies after it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub range: Range<u32>,
     pub target: u32,

@@ -12,6 +12,7 @@ mod operand;
 mod positions;
 mod runtime_function;
 mod source;
+pub mod stored;
 mod subject;
 mod text;
 mod verifier;

@@ -5,6 +5,7 @@
 //! that record.
 
 use crate::{Function, Source, Text};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -39,14 +40,14 @@ impl Module {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Request {
     pub specifier: Text,
     pub attributes: Box<[(Text, Text)]>,
     pub position: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
     pub request: u32,
     /// `None` for the namespace.
@@ -55,14 +56,14 @@ pub struct Import {
     pub position: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct LocalExport {
     pub name: Text,
     pub slot: u32,
 }
 
 /// `export … from`, or the export of an import.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct IndirectExport {
     pub name: Text,
     pub request: u32,

@@ -2,9 +2,10 @@
 //! all follow from that.
 
 use crate::RuntimeFunction;
+use serde::{Deserialize, Serialize};
 
 /// A register of the current frame.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Register(pub u16);
 
@@ -78,7 +79,7 @@ pub struct FunctionId(pub u32);
 
 /// One word of the function's per-runtime feedback, zero at first. Instructions that load the same string or global
 /// may share one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Slot(pub u32);
 

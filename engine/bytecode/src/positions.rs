@@ -1,19 +1,20 @@
 //! The map from instructions to the source. It is read only to report errors, so it is built for size: each entry is
 //! a few variable-length differences from the one before, with a checkpoint now and then to bound a look-up.
 
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 const ENTRIES_PER_CHECKPOINT: u32 = 64;
 
 /// The state of a reader that is about to decode the entry at `byte`.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Copy, Default, Debug, Serialize, Deserialize)]
 struct Cursor {
     byte: u32,
     offset: u32,
     position: u32,
 }
 
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
 pub struct Positions {
     bytes: Box<[u8]>,
     checkpoints: Box<[Cursor]>,

@@ -1,11 +1,12 @@
 //! Strings outside any heap.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A JavaScript string. It is UTF-16 only if it has a unit above 255.
 ///
 /// Its order serves for searching, and is not that of JavaScript.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Text {
     Latin1(Box<[u8]>),
     Utf16(Box<[u16]>),

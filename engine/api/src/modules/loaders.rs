@@ -37,6 +37,12 @@ pub trait ModuleLoader: Send + Sync + 'static {
     /// Gives the module of a name. A runtime asks once for each, unless that has failed.
     fn load(&self, name: &str) -> Result<ModuleSource>;
 
+    /// Whether `resolve` and `load` may be called from the engine's threads, several at once and in any order. A loader
+    /// that needs something of the runtime's own thread, such as an executor's context, says no.
+    fn is_parallel(&self) -> bool {
+        true
+    }
+
     /// Fills a module's `import.meta`. By default its `url` is the module's name.
     fn import_meta(&self, cx: &mut Context, name: &str, meta: &Object) -> Result<()> {
         meta.set(cx, "url", name)
@@ -50,6 +56,10 @@ impl<L: ModuleLoader + ?Sized> ModuleLoader for Arc<L> {
 
     fn load(&self, name: &str) -> Result<ModuleSource> {
         L::load(self, name)
+    }
+
+    fn is_parallel(&self) -> bool {
+        L::is_parallel(self)
     }
 
     fn import_meta(&self, cx: &mut Context, name: &str, meta: &Object) -> Result<()> {
@@ -87,7 +97,7 @@ impl From<Module> for ModuleSource {
     }
 }
 
-fn resolve_relative(specifier: &str, referrer: &str) -> Result<String> {
+pub(crate) fn resolve_relative(specifier: &str, referrer: &str) -> Result<String> {
     if !specifier.starts_with("./") && !specifier.starts_with("../") {
         return Ok(specifier.into());
     }

@@ -1,16 +1,18 @@
-//! Modules: running them, and the bridge from the host's loader to the virtual machine's.
+//! Modules, and the ways to run them.
 
+mod bridge;
 mod loaders;
+mod prefetch;
 
+pub(crate) use bridge::{Modules, abandon};
+pub(crate) use loaders::resolve_relative;
 pub use loaders::{FolderLoader, MemoryLoader, ModuleLoader, ModuleSource};
 
-use crate::entry::{call_host, fail};
-use crate::event_loop::{LongCall, spawn};
+use crate::event_loop::LongCall;
 use crate::state::State;
-use crate::vm::modules::{Definition, LoadError, Loader, ModuleId, ModuleKind};
-use crate::vm::{self, Charge, Vm};
-use crate::{Context, Error, FromJs, Object, Promise, Result, Runtime, block_on};
-use std::collections::BTreeMap;
+use crate::vm::modules::{Definition, ModuleId, ModuleKind};
+use crate::vm::{self, Vm};
+use crate::{Context, FromJs, Object, Promise, Result, Runtime, block_on};
 use std::sync::Arc;
 
 /// A compiled module, which any runtime can [run](Runtime::run_module). Clones share one copy of the code.
@@ -29,6 +31,7 @@ impl Module {
     }
 
     fn provide(&self, vm: &mut Vm) -> vm::Result<ModuleId> {
+        bridge::follow(vm, self.name(), self)?;
         vm.provide_module(self.name(), ModuleKind::JavaScript, Ok(Definition::Code(self.0.clone())))
     }
 }
@@ -119,98 +122,4 @@ fn explain_waits(vm: &mut Vm) -> String {
         }
     });
     format!("a top-level await can never finish: {}", waits.collect::<Vec<_>>().join(", "))
-}
-
-type Fill = Box<dyn Fn(&mut Context, &Object) -> Result<()> + Send + Sync>;
-type Answer = std::result::Result<Definition, LoadError>;
-
-/// Where a runtime's modules come from.
-#[derive(Default)]
-pub(crate) struct Modules {
-    pub in_rust: BTreeMap<String, Fill>,
-    pub loader: Option<Box<dyn ModuleLoader>>,
-}
-
-/// A runtime keeps the modules that it has loaded for good.
-#[derive(Default)]
-struct TextCharges(Vec<Charge>);
-
-impl Modules {
-    pub fn install(self, vm: &mut Vm) {
-        if self.loader.is_some() || !self.in_rust.is_empty() {
-            vm.set_module_loader(Arc::new(self));
-        }
-    }
-
-    fn loader(&self) -> Result<&dyn ModuleLoader> {
-        self.loader.as_deref().ok_or_else(|| Error::host("this runtime has no module of that name"))
-    }
-}
-
-/// Runs the host's code. An exception is the script's to catch as it is, and any other error says why the module is
-/// missing.
-fn ask<T>(vm: &mut Vm, code: impl FnOnce(&mut Context) -> Result<T>) -> std::result::Result<T, LoadError> {
-    let answer = call_host(vm, |vm| match code(Context::of(vm)) {
-        Err(error @ Error::Exception(_)) => Err(fail(vm, error)),
-        answer => Ok(answer),
-    });
-    answer.map_err(|throw| thrown(vm, throw))?.map_err(|error| LoadError::Missing(error.to_string()))
-}
-
-/// If the script is being ended, the loading notices at its next poll.
-fn thrown(vm: &mut Vm, throw: vm::Throw) -> LoadError {
-    vm.catch(throw).map_or_else(|_| LoadError::Missing("the script was stopped".into()), LoadError::Thrown)
-}
-
-fn define(vm: &mut Vm, name: &str, kind: ModuleKind, source: ModuleSource) -> vm::Result<Option<Definition>> {
-    Ok(Some(match (source, kind) {
-        (ModuleSource::Text(text), ModuleKind::Json) => Definition::Json(text),
-        (ModuleSource::Text(text), ModuleKind::JavaScript) => {
-            let (charge, module) = (Charge::new(vm, text.len())?, compile(vm, name, &text)?);
-            vm.extension::<TextCharges>().0.push(charge);
-            Definition::Code(module.0)
-        }
-        (ModuleSource::Compiled(module), ModuleKind::JavaScript) => Definition::Code(module.0),
-        (ModuleSource::Compiled(_), ModuleKind::Json) => {
-            return Err(vm.type_error(format_args!("Module '{name}' is not JSON")));
-        }
-        (ModuleSource::Later(future), _) => {
-            let name = name.to_owned();
-            spawn(vm, future, move |vm, source| match answer(vm, &name, kind, |_| source) {
-                Some(answer) => vm.provide_module(&name, kind, answer).map(drop),
-                None => Ok(()),
-            })?;
-            return Ok(None);
-        }
-    }))
-}
-
-fn answer(
-    vm: &mut Vm,
-    name: &str,
-    kind: ModuleKind,
-    load: impl FnOnce(&mut Context) -> Result<ModuleSource>,
-) -> Option<Answer> {
-    ask(vm, load).and_then(|source| define(vm, name, kind, source).map_err(|throw| thrown(vm, throw))).transpose()
-}
-
-impl Loader for Modules {
-    fn resolve(&self, vm: &mut Vm, specifier: &str, referrer: &str) -> std::result::Result<String, LoadError> {
-        if self.in_rust.contains_key(specifier) {
-            return Ok(specifier.into());
-        }
-        ask(vm, |_| self.loader()?.resolve(specifier, referrer))
-    }
-
-    fn load(&self, vm: &mut Vm, name: &str, kind: ModuleKind) -> Option<Answer> {
-        let Some(fill) = self.in_rust.get(name) else { return answer(vm, name, kind, |_| self.loader()?.load(name)) };
-        let object = vm::Object::plain(vm);
-        let exports = Object::hold(vm, object);
-        Some(ask(vm, |cx| fill(cx, &exports)).map(|()| Definition::Exports(object)))
-    }
-
-    fn describe(&self, vm: &mut Vm, name: &str, meta: vm::Object) -> vm::Result<()> {
-        let (Some(loader), meta) = (&self.loader, Object::hold(vm, meta)) else { return Ok(()) };
-        call_host(vm, |vm| loader.import_meta(Context::of(vm), name, &meta).map_err(|error| fail(vm, error)))
-    }
 }

@@ -2,6 +2,8 @@
 
 mod asynchrony;
 mod classes;
+mod code_sharing;
+mod compiled_files;
 mod conversions;
 mod errors;
 mod globals;
@@ -10,6 +12,7 @@ mod host_functions;
 mod limits;
 mod memory;
 mod modules;
+mod parallel_loading;
 mod serde_values;
 mod time_zones;
 

@@ -332,6 +332,9 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn import_call(&mut self, dst: Register, call: &Expr, specifier: &'a Expr<'a>, options: Option<&'a Expr<'a>>) {
+        if let ExprKind::String(text) = specifier.kind {
+            self.constants.add(crate::Constant::Import { specifier: text.into(), has_options: options.is_some() });
+        }
         let (callee, specifier) = (self.duplicate(Register::CALLEE), self.temporary(specifier));
         let options = options.map_or(Register::UNDEFINED, |options| self.temporary(options));
         self.at(call.span.start);

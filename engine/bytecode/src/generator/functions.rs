@@ -7,6 +7,7 @@ use super::patterns::Binding;
 use super::variables::{Address, HOLDER_HOME, Place};
 use super::{Generator, Unit};
 use crate::Instruction::*;
+use crate::function::Lazy;
 use crate::{Body, CompileError, Constant, CoroutineKind, FunctionId, FunctionKind, Register, RuntimeFunction};
 use crate::{Function, Suspension, Text};
 use std::sync::{Arc, OnceLock};
@@ -81,7 +82,7 @@ impl<'a> Generator<'_, 'a> {
         }
         let mut function = self.unit.function(literal.info, name);
         match literal.body {
-            FunctionBody::Lazy(summary) => function.lazy = Some(self.unit.parsed.lazy_function(summary)),
+            FunctionBody::Lazy(summary) => function.lazy = Some(Lazy::Source(self.unit.parsed.lazy_function(summary))),
             FunctionBody::Parsed(code) => {
                 let level = self.level();
                 let body = Generator::new(self.unit, literal.info, level).function_body(code, &function.name);

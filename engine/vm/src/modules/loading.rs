@@ -64,6 +64,8 @@ impl Vm {
 /// Gives up the loads in progress, so that the next import asks the loader again.
 pub(super) fn abandon_loads(vm: &mut Vm) {
     let modules = registry(vm);
+    // A load that needs one of these asks for its imports when it gets there.
+    modules.undiscovered.clear();
     let requested = modules.records.iter_mut().filter(|record| record.status == Status::Requested);
     requested.for_each(|record| record.status = Status::Absent);
     std::mem::take(&mut modules.loads).into_iter().for_each(|load| load.root.set(vm, Part::Loading, Value::HOLE));
@@ -78,7 +80,7 @@ fn resolve(vm: &mut Vm, specifier: &str, referrer: &str) -> std::result::Result<
 }
 
 /// The kind of module that an import's attributes ask for, or the error for one that is not supported.
-pub(super) fn kind_of(attributes: &[(Text, Text)]) -> std::result::Result<ModuleKind, (Intrinsic, String)> {
+pub fn kind_of(attributes: &[(Text, Text)]) -> std::result::Result<ModuleKind, (Intrinsic, String)> {
     if let Some((key, _)) = attributes.iter().find(|(key, _)| *key != "type".into()) {
         return Err((Intrinsic::SyntaxErrorPrototype, format!("Import attribute \"{key}\" is not supported")));
     }

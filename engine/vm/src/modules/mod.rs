@@ -10,6 +10,7 @@ mod loading;
 mod namespace;
 
 pub(crate) use import::{get_export, import, import_meta};
+pub use loading::kind_of;
 pub use namespace::NAMESPACE;
 
 use crate::{Array, CellType, Charge, Object, Result, Slots, Value, Vm};
