@@ -79,7 +79,7 @@ pub use inspect::InspectOptions;
 pub use modules::{FolderLoader, MemoryLoader, Module, ModuleLoader, ModuleSource};
 pub use object::{Array, IntoKey, Object};
 pub use promise::{Promise, Resolver};
-pub use runtime::{InterruptHandle, Runtime};
+pub use runtime::{Fault, InterruptHandle, Runtime};
 pub use serde::Serde;
 pub use stats::{HeapStats, TierStats};
 pub use value::{BigInt, JsString, Symbol, Value};

@@ -45,6 +45,31 @@ impl Runtime {
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.vm.set_memory_limit(bytes);
     }
+
+    /// For testing, makes a script fail at a chosen point, or with `None` calls that off. The point is counted in the
+    /// engine's checks of its limits, so it is the same in every run of the interpreter. Scripts run slowly until then.
+    ///
+    /// ```
+    /// # use windlass::{Engine, Error, Fault, Runtime};
+    /// let mut rt = Runtime::new(&Engine::new());
+    /// rt.inject(Some(Fault::MemoryLimitAfter(100)));
+    /// assert!(matches!(rt.eval::<()>("for (;;);"), Err(Error::MemoryLimit)));
+    /// ```
+    pub fn inject(&mut self, fault: Option<Fault>) {
+        self.vm.plan_fault(fault.map(|fault| match fault {
+            Fault::InterruptAfter(checks) => (checks, Termination::Interrupted),
+            Fault::MemoryLimitAfter(checks) => (checks, Termination::MemoryLimit),
+        }));
+    }
+}
+
+/// A failure for [`Runtime::inject`], with the number of checks that pass before it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Fault {
+    /// As if another thread had used an [`InterruptHandle`].
+    InterruptAfter(u64),
+    /// As if the memory limit had been reached.
+    MemoryLimitAfter(u64),
 }
 
 impl Deref for Runtime {

@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use crate::cell::Cell;
+use crate::limits::Termination;
 
 /// The embedder's state, which may hold values.
 pub trait Host: Send {
@@ -32,6 +33,8 @@ pub struct Hooks {
     pub after_collection: Option<fn(&mut Vm, std::time::Duration, usize)>,
     /// Leaves the inline caches empty, for testing.
     pub no_caches: bool,
+    /// For testing, how many more polls and charges to let pass, and what the script is then ended for.
+    pub fault: Option<(u64, Termination)>,
     /// Runs before each collection. It may allocate, but must neither run a script nor collect.
     pub before_collection: Option<fn(&mut Vm)>,
 }

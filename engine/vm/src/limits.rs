@@ -195,6 +195,8 @@ impl Vm {
     fn judge_memory(&mut self, bytes: usize) -> Result<()> {
         if bytes > self.memory_limit {
             return Err(self.out_of_memory());
+        } else if let Some((steps, reason)) = self.hooks.fault {
+            return self.approach_fault(steps, reason);
         }
         self.collect(Collection::Full);
         if self.heap.pressure().saturating_add(bytes) > self.memory_limit {
@@ -208,6 +210,24 @@ impl Vm {
         // The margin keeps a script that lives close to its limit from doing nothing but collect.
         let margin = MIN_MARGIN.max(self.memory_limit / if self.is_on_reserve() { 64 } else { 8 });
         self.memory_alarm = self.memory_limit.max(self.heap.pressure().saturating_add(bytes).saturating_add(margin));
+        Ok(())
+    }
+
+    /// For testing, ends the script after a number of polls and charges. Until then every one of them takes its slow
+    /// path, and live memory is not judged.
+    pub fn plan_fault(&mut self, fault: Option<(u64, Termination)>) {
+        (self.hooks.fault, self.memory_alarm) = (fault, if fault.is_some() { 0 } else { self.memory_limit });
+        self.signals.wake();
+    }
+
+    fn approach_fault(&mut self, steps: u64, reason: Termination) -> Result<()> {
+        self.plan_fault(steps.checked_sub(1).map(|steps| (steps, reason)));
+        match reason {
+            _ if steps > 0 => {}
+            Termination::MemoryLimit => return Err(self.out_of_memory()),
+            // Like one from another thread, this signal is seen by whatever looks next.
+            _ => self.signals.stop(reason),
+        }
         Ok(())
     }
 
