@@ -1,0 +1,55 @@
+//! Mutation fuzzing of the engine's parsers. Any input must be accepted or refused, within the limits of its runtime.
+//!
+//! A seed gives one input. That is written to a file before it is tried, so it is still there after a crash.
+
+mod mutation;
+mod target;
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use clap::{Parser, ValueEnum};
+
+use crate::target::Target;
+
+/// Feeds mutated inputs to the parsers.
+#[derive(Parser)]
+struct Options {
+    /// The parsers to fuzz, one after the other
+    #[arg(default_values_t = Target::value_variants().to_vec(), value_enum)]
+    targets: Vec<Target>,
+    /// How long to fuzz each
+    #[arg(long, default_value_t = 10)]
+    seconds: u64,
+    /// The first seed; each seed gives one input
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The file that holds the input that is being tried
+    #[arg(long, value_name = "PATH", default_value = "target/fuzz-input.txt")]
+    out: PathBuf,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    options.targets.iter().try_for_each(|&target| fuzz(&options, target))
+}
+
+fn fuzz(options: &Options, target: Target) -> Result<()> {
+    let (corpus, mut check, start) = (target.corpus()?, target.checker()?, Instant::now());
+    let (mut seed, mut accepted) = (options.seed, 0);
+    while start.elapsed().as_secs() < options.seconds {
+        let input = mutation::mutate(&mut fastrand::Rng::with_seed(seed), &corpus, target.words());
+        fs::write(&options.out, &input).with_context(|| format!("cannot write {}", options.out.display()))?;
+        match check(&input) {
+            Ok(is_valid) => accepted += u64::from(is_valid),
+            Err(error) => {
+                bail!("{target:?} fails with seed {seed}, whose input is in {}: {error}", options.out.display())
+            }
+        }
+        seed += 1;
+    }
+    println!("{target:?}: {} inputs, of which {accepted} were valid", seed - options.seed);
+    Ok(())
+}
