@@ -7,7 +7,7 @@
   const { collect, detach } = globalThis;
 
   // The objects of the running attempt. A callback or a conversion damages one of them while the built-in uses it.
-  let victims = [], depth = 0;
+  let victims = [], depth = Infinity;
   const damages = [
     () => collect(),
     it => { it.length = 0; },

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use windlass::{Error, Function, RuntimeBuilder};
+use windlass::{Error, Fault, Function, RuntimeBuilder};
 
 use crate::{builder, effort, equipped};
 
-const HEALTH_CHECK: &str = "JSON.stringify([...new Set('b a b'.split(/ /))].sort().map(key => ({ [key]: [1, 2].join() })))";
+const HEALTH_CHECK: &str =
+    "JSON.stringify([...new Set('b a b'.split(/ /))].sort().map(key => ({ [key]: [1, 2].join() })))";
 
 /// Names the call that was running if the engine panics.
 struct Attempt(String, u64);
@@ -25,20 +26,23 @@ fn call_every_built_in(builder: RuntimeBuilder, seeds: std::ops::Range<u64>) {
     assert!(names.len() > 500, "only {} functions were found", names.len());
     let mut returned = 0;
     for (index, name) in (0u32..).zip(&names) {
-        rt.set_time_limit(Some(Duration::from_millis(5)));
+        rt.set_time_limit(Some(Duration::from_millis(200)));
         for seed in seeds.clone() {
             let _attempt = Attempt(name.clone(), seed);
+            // Counting checks ends most endless calls at the same point on any machine.
+            rt.inject(Some(Fault::InterruptAfter(3000)));
             match attempt.call::<bool>(&mut rt, (index, seed as f64)) {
                 Ok(has_returned) => returned += usize::from(has_returned),
-                Err(Error::TimeLimit | Error::MemoryLimit) => {}
+                Err(Error::Interrupted | Error::TimeLimit | Error::MemoryLimit) => {}
                 // A job may throw, but only what a script can.
                 Err(error) => assert!(error.exception().is_some(), "{error:?}"),
             }
         }
+        rt.inject(None);
         rt.set_time_limit(None);
         assert_eq!(rt.eval::<String>(HEALTH_CHECK).unwrap(), r#"[{"a":"1,2"},{"b":"1,2"}]"#, "after {name}");
     }
-    assert!(returned > 0, "every call failed");
+    assert!(returned as u64 * 5 > names.len() as u64 * (seeds.end - seeds.start), "only {returned} calls returned");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use windlass::{Engine, Error, Runtime};
+use windlass::{Engine, Error, Fault, Function, Runtime};
 
 #[test]
 fn loops_over_a_claimed_length_can_be_stopped() {
@@ -35,4 +35,27 @@ fn registered_symbols_and_shifted_elements_are_released() {
         }
         kept === Symbol.for('kept') && queue[99] === Symbol.for(padding + 9999)";
     assert!(runtime.eval::<bool>(script).unwrap());
+}
+
+/// Straight-line code has no poll, so it would reach its end if the operation did not check.
+#[test]
+fn an_operation_on_a_big_value_notices_the_end_by_itself() {
+    let setup = "
+        var text = '1'.repeat(1e4), twin = '1'.repeat(1e4), big = 1n << 9999n, same = 1n << 9999n, reached;
+        var list = Array(1e4).fill(0), chain = {};
+        for (let n = 0; n < 300; n++) chain = Object.create(chain);";
+    let operations = ["+text", "text < twin", "text == twin", "big < text", "big < same", "big == same", "big * same"];
+    for operation in operations.into_iter().chain(["[...list]", "chain.x", "chain[0]", "chain instanceof Array"]) {
+        let mut rt = Runtime::new(&Engine::new());
+        rt.eval::<()>(setup).unwrap();
+        let run: Function = rt.eval(&format!("() => {{ reached = 0; {operation}; reached = 1 }}")).unwrap();
+        let stops_within = (0..20).any(|checks| {
+            run.call::<()>(&mut rt, ()).unwrap();
+            rt.inject(Some(Fault::InterruptAfter(checks)));
+            let _ = run.call::<()>(&mut rt, ());
+            rt.inject(None);
+            rt.get::<u8>("reached").unwrap() == 0
+        });
+        assert!(stops_within, "{operation}");
+    }
 }

@@ -1,6 +1,7 @@
 //! `Function`, and `%ThrowTypeError%`.
 
-use windlass_bytecode::FunctionKind;
+use std::ops::ControlFlow;
+use windlass_bytecode::{Function, FunctionKind};
 use windlass_vm::operators::ordinary_has_instance;
 use windlass_vm::shape::ShapeFlags;
 use windlass_vm::{
@@ -43,12 +44,15 @@ const fn restricted(name: &str) -> Member {
 }
 
 fn throw_type_error(vm: &mut Vm, this: Value, args: Args) -> Completion {
-    // Old libraries read `caller` of a sloppy function, and cope with its absence but not with an exception.
-    let function = this.cast::<Closure>().map(|closure| closure.info().function());
-    if args.is_empty()
-        && function.is_some_and(|it| !it.strict && it.kind == FunctionKind::Normal && it.coroutine.is_none())
+    // Old libraries read `caller` and `arguments` of a sloppy function. They are null unless it is running, as in V8.
+    // While it runs they are left out, which those libraries cope with, unlike an exception.
+    let is_sloppy = |it: &Function| !it.strict && it.kind == FunctionKind::Normal && it.coroutine.is_none();
+    if let Some(info) =
+        this.cast::<Closure>().map(Closure::info).filter(|info| args.is_empty() && is_sloppy(info.function()))
     {
-        return Ok(Value::UNDEFINED);
+        let search = vm
+            .walk_stack(|running, _| if running == info { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
+        return Ok(if search.is_break() { Value::UNDEFINED } else { Value::NULL });
     }
     Err(vm.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments \

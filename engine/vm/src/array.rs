@@ -304,6 +304,7 @@ impl Array {
                     reached = length.max(index + 1);
                     break;
                 }
+                vm.check_termination()?;
             }
         }
         self.set_sparse_length(reached);

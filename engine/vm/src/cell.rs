@@ -297,6 +297,7 @@ impl Vm {
         words: usize,
         allocate: impl FnOnce(&mut Heap) -> Option<windlass_gc::Cell>,
     ) -> crate::Result<Cell> {
+        self.check_termination()?;
         self.reserve(words * 8)?;
         let cell = allocate(&mut self.heap).ok_or_else(|| self.out_of_memory())?;
         self.note_growth();

@@ -70,7 +70,7 @@ impl Value {
     fn convert_to_number(self, vm: &mut Vm) -> Result<f64> {
         match self.type_name() {
             _ if self.is_object() => self.to_primitive(vm, Preferred::Number)?.to_number(vm),
-            TypeName::String => Ok(number::from_string(JsString::assume(self).units(vm)?)),
+            TypeName::String => JsString::assume(self).units(vm).and_then(|units| number::from_string(vm, units)),
             TypeName::Symbol => Err(vm.type_error("Cannot convert a Symbol value to a number")),
             TypeName::BigInt => Err(vm.type_error("Cannot convert a BigInt value to a number")),
             TypeName::Undefined => Ok(f64::NAN),
@@ -211,7 +211,9 @@ impl Value {
         match (self.strictly_equals_quickly(other), self.as_string()) {
             (Some(equal), _) => Ok(equal),
             (None, Some(string)) => string.equals(vm, JsString::assume(other)),
-            (None, None) => Ok(BigInt::assume(self).compare(BigInt::assume(other)).is_eq()),
+            (None, None) => {
+                vm.check_termination().map(|()| BigInt::assume(self).compare(BigInt::assume(other)).is_eq())
+            }
         }
     }
 

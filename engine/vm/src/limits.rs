@@ -3,6 +3,9 @@
 //! One word is the native stack's limit and, when it is all ones, a request to look up: for a collection, finished
 //! code or the end of the script. That end is no exception. It lasts until the outermost call from the host returns,
 //! and nothing can catch it.
+//!
+//! Straight-line code has no polls, and neither has a loop over a call's arguments. So an operation whose time depends
+//! on the size of a value checks for the end at least once, however it is reached.
 
 use crate::{Result, Throw, Vm};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -20,6 +23,9 @@ const MAX_STACK: usize = 4 << 20;
 const MIN_MARGIN: usize = 112 << 10;
 /// The least room that a host gets in which to clean up after a script that ran out of memory.
 const MIN_RESERVE: usize = 16 << 10;
+
+/// How many steps of simple work may pass without a check.
+pub(crate) const PIECE: usize = 1 << 18;
 
 /// The lowest address of this thread's stack that work which begins at `base` may reach.
 #[inline]
@@ -125,7 +131,6 @@ impl Vm {
     /// Does simple work on `0..length` in pieces, between which the script can be ended. Never collects.
     #[inline]
     pub fn in_pieces(&self, length: usize, mut work: impl FnMut(std::ops::Range<usize>)) -> Result<()> {
-        const PIECE: usize = 1 << 18;
         let mut start = 0;
         while start < length {
             self.check_termination()?;

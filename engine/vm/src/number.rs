@@ -1,6 +1,6 @@
 //! Numbers to and from text, and the arithmetic in which JavaScript differs from Rust.
 
-use crate::{JsString, Units, Vm};
+use crate::{JsString, Result, Units, Vm};
 
 /// `ToInt32`
 #[inline(always)]
@@ -98,12 +98,18 @@ pub fn is_space(unit: u16) -> bool {
     matches!(unit, 9..=13 | 32 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
 }
 
-pub fn trim(units: Units) -> Units {
-    if ![0, units.len().wrapping_sub(1)].into_iter().any(|end| units.get(end).is_some_and(is_space)) {
-        return units;
+#[inline]
+pub fn trim<'a>(vm: &Vm, units: Units<'a>) -> Result<Units<'a>> {
+    trim_end(vm, units.split_while(vm, is_space)?.1)
+}
+
+#[inline]
+pub fn trim_end<'a>(vm: &Vm, mut units: Units<'a>) -> Result<Units<'a>> {
+    while units.get(units.len().wrapping_sub(1)).is_some_and(is_space) {
+        vm.check_termination()?;
+        units = units.slice(..units.len() - 1);
     }
-    let start = units.iter().position(|unit| !is_space(unit)).unwrap_or(units.len());
-    units.slice(start..units.iter().rposition(|unit| !is_space(unit)).map_or(start, |last| last + 1))
+    Ok(units)
 }
 
 /// The radix that a `0x`, `0o` or `0b` prefix gives.
@@ -117,7 +123,7 @@ pub fn radix_prefix(units: Units) -> Option<u32> {
 }
 
 /// The correctly rounded value of digits in a radix that is a power of two.
-pub fn from_binary_digits(digits: impl Iterator<Item = u32>, radix: u32) -> f64 {
+fn from_binary_digits(digits: impl Iterator<Item = u32>, radix: u32) -> f64 {
     let (mut leading, mut dropped) = (0u64, 0);
     for digit in digits {
         if leading >> 58 == 0 {
@@ -142,27 +148,57 @@ pub fn small_integer(units: Units) -> Option<u64> {
     }
 }
 
-/// How many digits of a radix the units start with.
+/// The digits of a radix that the units start with, and the rest.
 #[inline]
-pub fn count_digits(units: Units, radix: u32) -> usize {
-    match units {
-        Units::Latin1(bytes) => bytes.iter().position(|&byte| digit_value(byte.into()) >= radix),
-        Units::Utf16(units) => units.iter().position(|&unit| digit_value(unit) >= radix),
+pub fn split_digits<'a>(vm: &Vm, units: Units<'a>, radix: u32) -> Result<(Units<'a>, Units<'a>)> {
+    units.split_while(vm, |unit| digit_value(unit) < radix)
+}
+
+#[inline]
+pub(crate) fn without_leading_zeros<'a>(vm: &Vm, digits: Units<'a>) -> Result<Units<'a>> {
+    Ok(digits.split_while(vm, |unit| unit == 0x30)?.1)
+}
+
+/// Whether the units start with a minus sign, and what follows any sign.
+#[inline]
+pub fn split_sign(units: Units) -> (bool, Units) {
+    match units.get(0) {
+        Some(sign @ (0x2b | 0x2d)) => (sign == 0x2d, units.slice(1..)),
+        _ => (false, units),
     }
-    .unwrap_or(units.len())
+}
+
+/// More digits than this overflow in any radix, and after the point they only break a tie in rounding.
+const MAX_DIGITS: usize = 1100;
+
+/// The value of digits of a radix, or NaN if there are none.
+pub fn from_digits(vm: &Vm, digits: Units, radix: u32) -> Result<f64> {
+    let significant = without_leading_zeros(vm, digits)?;
+    let values = significant.iter().map(digit_value);
+    Ok(match radix {
+        _ if digits.is_empty() => f64::NAN,
+        _ if significant.len() > MAX_DIGITS => f64::INFINITY,
+        10 => small_integer(significant).map_or_else(|| from_short_decimal(significant), |integer| integer as f64),
+        _ if radix.is_power_of_two() => from_binary_digits(values, radix),
+        _ => values.fold(0.0, |value, digit| value * f64::from(radix) + f64::from(digit)),
+    })
 }
 
 /// `StringToNumber`
-pub fn from_string(units: Units) -> f64 {
+pub fn from_string(vm: &Vm, units: Units) -> Result<f64> {
     if let Some(integer) = small_integer(units) {
-        return integer as f64;
+        return Ok(integer as f64);
     }
-    let units = trim(units);
+    let units = trim(vm, units)?;
     if let Some(radix) = radix_prefix(units) {
-        let digits = units.slice(2..);
-        let valid = !digits.is_empty() && count_digits(digits, radix) == digits.len();
-        return if valid { from_binary_digits(digits.iter().map(digit_value), radix) } else { f64::NAN };
+        let (digits, rest) = split_digits(vm, units.slice(2..), radix)?;
+        return if rest.is_empty() { from_digits(vm, digits, radix) } else { Ok(f64::NAN) };
     }
+    if units.len() <= MAX_DIGITS { Ok(from_short_decimal(units)) } else { from_long_decimal(vm, units) }
+}
+
+/// The value of a decimal literal with an optional sign, or NaN. It cannot be interrupted.
+pub(crate) fn from_short_decimal(units: Units) -> f64 {
     let parse = |text: &str| match text.strip_prefix(['+', '-']).unwrap_or(text).as_bytes() {
         [] if text.is_empty() => Some(0.0),
         // Rust would also take "inf" and "nan", in any case.
@@ -171,9 +207,37 @@ pub fn from_string(units: Units) -> f64 {
     };
     match units {
         Units::Latin1(bytes) => str::from_utf8(bytes).ok().and_then(parse),
-        Units::Utf16(_) => units.fits_latin1().then(|| parse(&units.to_string())).flatten(),
+        Units::Utf16(_) => parse(&units.to_string()),
     }
     .unwrap_or(f64::NAN)
+}
+
+/// Reads a long literal by way of a short one that rounds alike.
+#[cold]
+fn from_long_decimal(vm: &Vm, units: Units) -> Result<f64> {
+    let (negative, units) = split_sign(units);
+    let (whole, rest) = split_digits(vm, units, 10)?;
+    let (fraction, mut rest) = split_digits(vm, rest.slice(usize::from(rest.get(0) == Some(0x2e))..), 10)?;
+    let mut exponent = 0.0;
+    if rest.get(0).is_some_and(|unit| unit | 0x20 == 0x65) {
+        let (negative, unsigned) = split_sign(rest.slice(1..));
+        let (digits, after) = split_digits(vm, unsigned, 10)?;
+        (exponent, rest) = (from_digits(vm, digits, 10)? * if negative { -1.0 } else { 1.0 }, after);
+    }
+    if !rest.is_empty() || exponent.is_nan() || whole.len() + fraction.len() == 0 {
+        return Ok(f64::NAN);
+    }
+    let whole = without_leading_zeros(vm, whole)?;
+    let kept = if whole.is_empty() { without_leading_zeros(vm, fraction)? } else { fraction };
+    let exponent = (exponent + whole.len() as f64 - (fraction.len() - kept.len()) as f64).clamp(-9999.0, 9999.0);
+    let (mut digits, mut is_exact) = (String::new(), true);
+    for part in [whole, kept] {
+        let room = part.len().min(MAX_DIGITS - digits.len());
+        digits += &part.slice(..room).to_string();
+        is_exact &= without_leading_zeros(vm, part.slice(room..))?.is_empty();
+    }
+    let text = format!("{}.{digits}{}e{exponent}", if negative { "-" } else { "" }, u8::from(!is_exact));
+    Ok(from_short_decimal(text.as_bytes().into()))
 }
 
 /// The bits of the nearest half-precision number.

@@ -175,8 +175,9 @@ impl Comparison {
 /// Orders two primitives.
 fn order(vm: &mut Vm, left: Value, right: Value) -> Result<Option<Ordering>> {
     if let Some((left, right)) = left.as_string().zip(right.as_string()) {
-        return Ok(Some(left.units(vm)?.cmp(&right.units(vm)?)));
+        return left.compare(vm, right).map(Some);
     }
+    vm.check_termination()?;
     Ok(match (left.as_bigint(), right.as_bigint(), right.as_string()) {
         (Some(left), Some(right), _) => Some(left.compare(right)),
         (Some(left), _, Some(right)) => BigInt::from_string(vm, right)?.map(|right| left.compare(right)),
@@ -241,6 +242,7 @@ impl Object {
                 Some(link) if link != prototype => self = link,
                 end => return Ok(end.is_some()),
             }
+            vm.check_termination()?;
         }
     }
 }

@@ -258,6 +258,9 @@ impl<'a, U: Unit> Parser<'a, U> {
         while let Some(digit @ ..10) = rest.get(count).map(|&unit| unit.into().wrapping_sub(b'0'.into())) {
             *value = value.wrapping_mul(10).wrapping_add(digit.into());
             count += 1;
+            if count % (1 << 16) == 0 {
+                vm.check_termination()?;
+            }
         }
         self.at += count;
         if count == 0 { Err(self.fail(vm, complaint)) } else { Ok(count) }
@@ -286,7 +289,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             let magnitude = digits as i64 as f64 / POWERS_OF_TEN[fraction];
             return Ok(if negative { -magnitude } else { magnitude }.into());
         }
-        Ok(number::from_string(U::units(&self.text[start..self.at])).into())
+        number::from_string(vm, U::units(&self.text[start..self.at])).map(Value::from)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Unicode's full case conversion, for no language in particular.
 
-use super::{STRIDE, code_point_at, code_points, position, receiver};
+use super::{STRIDE, code_point_at, code_points, receiver};
 use icu_properties::CodePointSetData;
 use icu_properties::props::{CaseIgnorable, Cased};
 use windlass_vm::{Completion, JsString, Result, StringBuilder, Units, Value, Vm};
@@ -31,7 +31,7 @@ fn convert(
 ) -> Completion {
     let units = string.units(vm)?;
     let may_change = |unit: u16| unit >= 0x80 || ascii(&(unit as u8)) != unit as u8;
-    let Some(mut index) = position(vm, units, may_change)? else { return Ok(string.into()) };
+    let Some(mut index) = units.position(vm, may_change)? else { return Ok(string.into()) };
     if let Units::Latin1(bytes) = units
         && bytes.len() <= 16 * STRIDE
         && bytes.is_ascii()

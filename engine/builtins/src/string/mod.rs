@@ -160,24 +160,6 @@ fn widened<'a>(vm: &mut Vm, units: Units<'a>) -> Result<&'a [u16]> {
     }
 }
 
-/// The index of the first unit that passes `test`.
-#[inline]
-fn position(vm: &mut Vm, units: Units, test: impl Fn(u16) -> bool) -> Result<Option<usize>> {
-    let mut start = 0;
-    while start < units.len() {
-        let found = match units.slice(start..units.len().min(start + STRIDE)) {
-            Units::Latin1(chunk) => chunk.iter().position(|&unit| test(unit.into())),
-            Units::Utf16(chunk) => chunk.iter().position(|&unit| test(unit)),
-        };
-        if let Some(index) = found {
-            return Ok(Some(start + index));
-        }
-        start += STRIDE;
-        vm.poll()?;
-    }
-    Ok(None)
-}
-
 fn call(vm: &mut Vm, _: Value, args: Args) -> Completion {
     let Some(&value) = args.values.first() else { return Ok(JsString::empty().into()) };
     let Some(symbol) = value.as_symbol() else { return Ok(value.to_string(vm)?.into()) };

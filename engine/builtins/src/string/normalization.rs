@@ -1,6 +1,6 @@
 //! Unicode normalization forms, and lone surrogates.
 
-use super::{code_point_at, code_points, position, receiver};
+use super::{code_point_at, code_points, receiver};
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use std::cell::RefCell;
 use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Units, Value, Vm};
@@ -9,7 +9,7 @@ use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Units, Value,
 fn split_at_lone_surrogate<'a>(vm: &mut Vm, units: Units<'a>) -> Result<(Units<'a>, Option<(u16, Units<'a>)>)> {
     let mut index = 0;
     while matches!(units, Units::Utf16(_))
-        && let Some(skipped) = position(vm, units.slice(index..), |unit| (0xD800..=0xDFFF).contains(&unit))?
+        && let Some(skipped) = units.slice(index..).position(vm, |unit| (0xD800..=0xDFFF).contains(&unit))?
     {
         index += skipped;
         if code_point_at(units, index).is_some_and(|found| found.1 == 1) {
@@ -58,7 +58,7 @@ pub fn normalize(vm: &mut Vm, this: Value, args: Args) -> Completion {
         return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."));
     };
     let units = string.units(vm)?;
-    if position(vm, units, |unit| unit >= first_affected)?.is_none() {
+    if units.position(vm, |unit| unit >= first_affected)?.is_none() {
         return Ok(string.into());
     }
     // The normalizer holds a run of combining marks in full, and that may be the whole string.

@@ -1,7 +1,7 @@
 //! Taking strings apart by position, and putting them together.
 
-use super::{STRIDE, clamped, position, receiver};
-use windlass_vm::number::is_space;
+use super::{STRIDE, clamped, receiver};
+use windlass_vm::number::{self, is_space};
 use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
 
 /// The receiver's units, and the first argument as an index, which is out of range if it is negative.
@@ -58,12 +58,8 @@ pub fn substr(vm: &mut Vm, this: Value, args: Args) -> Completion {
 pub fn trim(vm: &mut Vm, this: Value, method: &str, (from_start, from_end): (bool, bool)) -> Completion {
     let string = receiver(vm, this, method)?;
     let units = string.units(vm)?;
-    let start = if from_start { position(vm, units, |unit| !is_space(unit))?.unwrap_or(units.len()) } else { 0 };
-    let mut end = units.len();
-    while from_end && end > start && is_space(units.at(end - 1)) {
-        end -= 1;
-        vm.poll()?;
-    }
+    let start = if from_start { units.position(vm, |unit| !is_space(unit))?.unwrap_or(units.len()) } else { 0 };
+    let end = if from_end { start + number::trim_end(vm, units.slice(start..))?.len() } else { units.len() };
     Ok(string.substring(vm, start..end)?.into())
 }
 

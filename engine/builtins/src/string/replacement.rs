@@ -1,6 +1,5 @@
 //! Builds the result of `replace` and `replaceAll`, whatever found the matches.
 
-use super::position;
 use std::ops::Range;
 use windlass_vm::regexp::Pattern;
 use windlass_vm::{Completion, JsString, List, Object, Result, StringBuilder, Units, Value, Vm};
@@ -42,7 +41,7 @@ impl<'a> Replacement<'a> {
             Some(function) => Replacer::Function(function),
             None => {
                 let text = replacer.to_string(vm)?.units(vm)?;
-                position(vm, text, |unit| unit == DOLLAR)?.map_or(Replacer::Literal(text), |_| Replacer::Template(text))
+                text.position(vm, |unit| unit == DOLLAR)?.map_or(Replacer::Literal(text), |_| Replacer::Template(text))
             }
         };
         let units = subject.units(vm)?;
@@ -115,7 +114,7 @@ impl<'a> Replacement<'a> {
                 (texts.len(), true)
             }
         };
-        while let Some(dollar) = position(vm, template, |unit| unit == DOLLAR)? {
+        while let Some(dollar) = template.position(vm, |unit| unit == DOLLAR)? {
             self.out.push_units(vm, template.slice(..dollar))?;
             let rest = template.slice(dollar + 1..);
             let (part, length) = match rest.get(0).and_then(|unit| u8::try_from(unit).ok()) {
@@ -123,7 +122,7 @@ impl<'a> Replacement<'a> {
                 Some(b'&') => (self.group(vm, groups, 0)?, 1),
                 Some(b'`') => (self.units.slice(..range.start), 1),
                 Some(b'\'') => (self.units.slice(range.end..), 1),
-                Some(b'<') if has_names && let Some(end) = position(vm, rest, |unit| unit == b'>'.into())? => {
+                Some(b'<') if has_names && let Some(end) = rest.position(vm, |unit| unit == b'>'.into())? => {
                     (self.named_group(vm, groups, rest.slice(1..end))?, end + 1)
                 }
                 _ if let Some((index, digits)) = group_number(rest, count) => (self.group(vm, groups, index)?, digits),

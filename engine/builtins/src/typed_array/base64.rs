@@ -90,6 +90,8 @@ pub fn decode<Unit: Copy + Into<u16>>(
             return Ok(done);
         }
         let units = text.iter().map(|&unit| unit.into()).enumerate().skip(done.read);
+        // A long run of white space is cut short if the script is ended, which is reported below.
+        let units = units.take_while(|_| vm.check_termination().is_ok());
         let mut units = units.filter(|&(_, unit)| !matches!(unit, 9 | 10 | 12 | 13 | 32)).peekable();
         let (mut bits, mut digits, mut end) = (0, 0, text.len());
         while let Some((at, unit)) = units.next_if(|&(_, unit)| digits < 4 && alphabet.value(unit) >= 0) {
@@ -111,6 +113,7 @@ pub fn decode<Unit: Copy + Into<u16>>(
             };
             end = text.len();
         }
+        vm.check_termination()?;
         if done.error.is_none() {
             out[done.written..][..bytes.len()].copy_from_slice(bytes);
             (done.read, done.written) = (end, done.written + bytes.len());

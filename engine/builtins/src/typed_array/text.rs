@@ -126,12 +126,15 @@ pub fn to_base64(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let omits_padding = option(vm, args.get(0), key!("omitPadding"))?.is_truthy();
     let bytes = array.validate(vm, METHOD)?;
     let length = if omits_padding { (bytes * 4).div_ceil(3) } else { bytes.div_ceil(3) * 4 };
-    JsString::fill_latin1(vm, length, |out| base64::encode(array.bytes(), alphabet, out)).map(Value::from)
+    let encode = |start: usize, out: &mut [u8]| {
+        base64::encode(&array.bytes()[start / 4 * 3..bytes.min((start + out.len()).div_ceil(4) * 3)], alphabet, out)
+    };
+    JsString::fill_in_pieces(vm, length, encode).map(Value::from)
 }
 
 pub fn to_hex(vm: &mut Vm, this: Value, _: Args) -> Completion {
     const METHOD: &str = "Uint8Array.prototype.toHex";
     let array = receiver(vm, this, METHOD)?;
     let length = array.validate(vm, METHOD)? * 2;
-    JsString::fill_latin1(vm, length, |out| hex::encode(array.bytes(), out)).map(Value::from)
+    JsString::fill_in_pieces(vm, length, |start, out| hex::encode(&array.bytes()[start / 2..], out)).map(Value::from)
 }

@@ -72,8 +72,40 @@ fn find_home(outer: &Enclosing, name: &str) -> Option<Target> {
     Some(Target::Global)
 }
 
+/// Counts the steps of the work here, and now and then asks whether to go on.
+struct Pace<'p> {
+    steps: usize,
+    /// The size of the tables that are being made.
+    bytes: usize,
+    poll: &'p mut dyn FnMut(usize) -> bool,
+}
+
+impl Pace<'_> {
+    #[inline]
+    fn step(&mut self) -> Result<(), Error> {
+        self.steps += 1;
+        if self.steps.is_multiple_of(1024) && !(self.poll)(self.bytes) {
+            return Err(Error {
+                kind: ErrorKind::Aborted,
+                message: "Parsing was aborted".into(),
+                span: Span::default(),
+            });
+        }
+        Ok(())
+    }
+}
+
 impl Binder {
-    pub(crate) fn finish(self, names: &Names, outer: &Enclosing) -> Result<Scopes, Error> {
+    pub(crate) fn finish(
+        self,
+        names: &Names,
+        outer: &Enclosing,
+        poll: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Scopes, Error> {
+        let bytes = self.bindings.len() * size_of::<Binding>()
+            + self.scopes.len() * size_of::<Scope>()
+            + self.references.len() * size_of::<Site>();
+        let pace = &mut Pace { steps: 0, bytes, poll };
         let bindings = self.bindings.iter().map(|binding| Binding {
             name: binding.name,
             kind: binding.kind,
@@ -87,12 +119,13 @@ impl Binder {
             next: None,
         });
         let mut result = Scopes { bindings: bindings.collect(), outer_level: outer.level(), ..Scopes::default() };
-        self.lay_out_scopes(names, outer, &mut result);
-        let homes = self.declare_outside(names, outer, &mut result)?;
+        self.lay_out_scopes(names, outer, &mut result, pace)?;
+        let homes = self.declare_outside(names, outer, &mut result, pace)?;
 
         let mut outside = vec![None; names.count()];
         result.sites.reserve_exact(self.references.len());
         for reference in &self.references {
+            pace.step()?;
             let Reference { name, position, scope, binding, .. } = *reference;
             let (mut resolution, floor) = if reference.is_pending {
                 let is_private = names.text(name).starts_with('#');
@@ -166,7 +199,13 @@ impl Binder {
     }
 
     /// Lays out each scope after its parent.
-    fn lay_out_scopes(&self, names: &Names, outer: &Enclosing, result: &mut Scopes) {
+    fn lay_out_scopes(
+        &self,
+        names: &Names,
+        outer: &Enclosing,
+        result: &mut Scopes,
+        pace: &mut Pace,
+    ) -> Result<(), Error> {
         let mut scopes: Vec<Option<Scope>> = vec![None; self.scopes.len()];
         let mut waiting = Vec::new();
         for first in 0..scopes.len() {
@@ -183,10 +222,12 @@ impl Binder {
                     }
                     _ => (outer.clone(), true),
                 };
-                scopes[id] = Some(self.lay_out(id as u32, enclosing, is_past_function, names, &mut result.bindings));
+                scopes[id] =
+                    Some(self.lay_out(id as u32, enclosing, is_past_function, names, &mut result.bindings, pace)?);
             }
         }
         result.scopes = scopes.into_iter().flatten().collect();
+        Ok(())
     }
 
     fn lay_out(
@@ -196,7 +237,9 @@ impl Binder {
         is_past_function: bool,
         names: &Names,
         bindings: &mut [Binding],
-    ) -> Scope {
+        pace: &mut Pace,
+    ) -> Result<Scope, Error> {
+        pace.step()?;
         let data = &self.scopes[id as usize];
         let is_with = data.kind == ScopeKind::With;
         let is_dynamic = is_with || data.is_extensible;
@@ -205,6 +248,7 @@ impl Binder {
         let mut variables = HashMap::new();
         let (mut first_binding, mut last) = (None, NONE);
         for id in self.binding_ids(id).filter(|&id| !self.lives_outside(id)) {
+            pace.step()?;
             match std::mem::replace(&mut last, id) {
                 NONE => first_binding = Some(BindingId(id)),
                 previous => bindings[previous as usize].next = Some(BindingId(id)),
@@ -228,7 +272,7 @@ impl Binder {
             let record = Record { outer, level, dynamic_level, is_with, guards_parameters, variables };
             Enclosing { record: Some(Arc::new(record)), position: 0 }
         };
-        Scope {
+        Ok(Scope {
             kind: data.kind,
             level: enclosing.level(),
             slot_count,
@@ -239,13 +283,20 @@ impl Binder {
             first_binding,
             enclosing,
             is_past_function: is_past_function && slot_count == 0,
-        }
+        })
     }
 
     /// Lists the declarations that live outside the parsed code, and returns the targets of their bindings.
-    fn declare_outside(&self, names: &Names, outer: &Enclosing, result: &mut Scopes) -> Result<Vec<Target>, Error> {
+    fn declare_outside(
+        &self,
+        names: &Names,
+        outer: &Enclosing,
+        result: &mut Scopes,
+        pace: &mut Pace,
+    ) -> Result<Vec<Target>, Error> {
         let mut homes = Vec::new();
         for id in self.binding_ids(0).filter(|&id| self.lives_outside(id)) {
+            pace.step()?;
             let binding = &self.bindings[id as usize];
             let kind = match (binding.kind, binding.origin) {
                 (BindingKind::Var, Origin::Alias) => OuterKind::BlockFunction,

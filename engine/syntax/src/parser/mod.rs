@@ -126,9 +126,7 @@ impl<'a> Parser<'a, '_> {
     #[cold]
     fn poll(&mut self) {
         self.next_poll = self.lexer.token.end.saturating_add(POLL_DISTANCE);
-        let Shared { names, binder, summaries, other_arena_bytes, .. } = &*self.shared;
-        let tables = names.allocated_bytes() + binder.allocated_bytes() + summaries.allocated_bytes();
-        if !(self.poll)(self.arena.allocated_bytes() + other_arena_bytes + tables) {
+        if !(self.poll)(self.arena.allocated_bytes() + self.shared.allocated_bytes()) {
             self.stop(ErrorKind::Aborted, self.token().span(), "Parsing was aborted".into());
             self.lexer.token.kind = T::Invalid;
         }

@@ -80,6 +80,7 @@ fn run<'a>(
         shared: &mut shared,
         poll: limits.poll,
     });
+    let held = arena.allocated_bytes() + shared.allocated_bytes();
     let Shared { names, binder, error, mut summaries, replay, mut evals, .. } = shared;
     // An error's span takes in whole characters.
     let widen = |mut error: Error| {
@@ -91,7 +92,7 @@ fn run<'a>(
         (Ok(root), None) => root,
         (_, error) => return Err(widen(error.expect("a rule that fails says why"))),
     };
-    let scopes = binder.finish(&names, outer).map_err(widen)?;
+    let scopes = binder.finish(&names, outer, &mut |bytes| (limits.poll)(held + bytes)).map_err(widen)?;
     summaries.shrink_to_fit();
     let summaries = replay.map_or_else(|| Arc::new(summaries), |(summaries, _)| summaries);
     evals.sort_unstable_by_key(|&(position, _)| position);
@@ -99,6 +100,13 @@ fn run<'a>(
 }
 
 impl Shared {
+    pub(super) fn allocated_bytes(&self) -> usize {
+        self.other_arena_bytes
+            + self.names.allocated_bytes()
+            + self.binder.allocated_bytes()
+            + self.summaries.allocated_bytes()
+    }
+
     fn new(keep: Keep, replay: Option<(&Arc<Summaries>, &Summary)>) -> Shared {
         Shared {
             names: Names::default(),

@@ -94,6 +94,14 @@ fn the_poll_can_abort_at_any_token() {
     }
 }
 
+#[test]
+fn the_poll_can_abort_the_resolution_of_names() {
+    // The source is too short for the parser itself to poll.
+    let (source, limits) = ("a;".repeat(4000), Limits { stack_limit: 0, poll: &mut |_| false });
+    let error = parse(&Arena::new(), source.as_bytes(), Goal::Script, Keep::Invoked, limits).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Aborted);
+}
+
 const _: () = {
     const fn is_shareable<T: Send + Sync + 'static>() {}
     is_shareable::<LazyFunction>();

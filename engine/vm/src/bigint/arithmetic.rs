@@ -64,7 +64,6 @@ impl BigInt {
     }
 
     fn binary_on_limbs(self, vm: &mut Vm, operator: Binary, right: BigInt) -> Result<BigInt> {
-        // Straight-line code has no polls, and each of its operations may be long.
         vm.check_termination()?;
         match operator {
             Binary::Add => sum(vm, self.signed(), right.signed()),

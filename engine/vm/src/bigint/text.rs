@@ -108,26 +108,21 @@ impl Radix {
 impl BigInt {
     /// `StringToBigInt`
     pub fn from_string(vm: &mut Vm, string: JsString) -> Result<Option<BigInt>> {
-        let units = number::trim(string.units(vm)?);
-        let (radix, skip) = match number::radix_prefix(units) {
-            Some(radix) => (radix, 2),
-            None => (10, usize::from(matches!(units.get(0), Some(0x2b | 0x2d)))),
+        let units = string.units(vm).and_then(|units| number::trim(vm, units))?;
+        let (radix, (negative, digits)) = match number::radix_prefix(units) {
+            Some(radix) => (radix, (false, units.slice(2..))),
+            None => (10, number::split_sign(units)),
         };
-        let digits = units.slice(skip..);
-        if (skip > 0 && digits.is_empty()) || number::count_digits(digits, radix) < digits.len() {
+        if (digits.is_empty() && !units.is_empty()) || !number::split_digits(vm, digits, radix)?.1.is_empty() {
             return Ok(None);
         }
-        let digits = digits.slice(digits.iter().take_while(|&unit| unit == 0x30).count()..);
+        let digits = number::without_leading_zeros(vm, digits)?;
         if digits.len().saturating_sub(1) as u64 * u64::from(radix.ilog2()) >= BigInt::MAX_BITS {
             return Err(too_big(vm));
         }
         let value =
             if radix == 10 { Radix::new(10).read(vm, digits)? } else { from_bit_groups(vm, digits, radix.ilog2())? };
-        if units.get(0) == Some(0x2d) {
-            BigInt::from_limbs(vm, true, value.magnitude()).map(Some)
-        } else {
-            Ok(Some(value))
-        }
+        if negative { BigInt::from_limbs(vm, true, value.magnitude()).map(Some) } else { Ok(Some(value)) }
     }
 
     pub fn to_string(self, vm: &mut Vm, radix: u32) -> Result<JsString> {

@@ -10,13 +10,15 @@ use crate::{Attributes, Intrinsic, Key, Kind, Object, Value, Vm, key};
 /// A dictionary with this many properties that is read by name is taken for a namespace, and gets a unique shape.
 const NAMESPACE_SIZE: usize = 16;
 
-/// Looks along the prototypes from `link`, and marks them as observed. Gives `Err` if one of them has rules of its own.
+/// Looks along the prototypes from `link`, and marks them as observed. Gives `Err` if one of them has rules of its own,
+/// or there are too many.
 fn search_prototypes(
     vm: &mut Vm,
     mut link: Option<Object>,
     key: Key,
 ) -> Result<Option<(Object, usize, Attributes)>, ()> {
-    while let Some(holder) = link {
+    for _ in 0..Object::MAX_QUICK_CHAIN {
+        let Some(holder) = link else { return Ok(None) };
         let shape = holder.make_unique(vm);
         match holder.find(vm, key) {
             _ if holder.interceptor(vm, key).is_some() => return Err(()),
@@ -26,7 +28,7 @@ fn search_prototypes(
         }
         link = shape.prototype();
     }
-    Ok(None)
+    Err(())
 }
 
 fn watched(vm: &mut Vm, key: Key, plan: Plan) -> Plan {

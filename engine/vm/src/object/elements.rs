@@ -76,17 +76,19 @@ impl Object {
         self.elements().values().iter().rev().take(256).filter(|value| !value.is_hole()).count() >= 8
     }
 
-    /// Moves all elements to the table, with these attributes.
+    /// Copies all elements to the table, with these attributes. If that fails, the table gets none of them.
     pub(crate) fn scatter_elements(self, vm: &mut Vm, attributes: Attributes) -> Result<()> {
         let elements = self.elements();
-        self.make_dictionary(vm);
+        let mut table = self.make_dictionary(vm).copied(vm)?;
         for index in 0..elements.len() {
-            if let Some(value) = elements.get(index).present()
-                && self.find_entry(vm, Key::index(index as u32)).is_none()
-            {
-                self.add_entry(vm, Key::index(index as u32), Property { value, attributes })?;
+            if let Some(value) = elements.get(index).present() {
+                let word = Key::index(index as u32).word();
+                table = table.with_room(vm)?;
+                table.append(vm, vm.hash_word(word.bits()), word, value, attributes.bits());
             }
+            vm.check_termination()?;
         }
+        self.0.set(vm, Object::STORAGE, table);
         Ok(())
     }
 }

@@ -62,11 +62,13 @@ impl Object {
         Ok(keys)
     }
 
-    /// Whether the prototypes from this one up add nothing to a `for`-`in` loop, and have no indexed properties.
+    /// Whether the prototypes from this one up are known to add nothing to a `for`-`in` loop, and to have no indexed
+    /// properties.
     #[inline]
     pub fn is_silent_chain(vm: &Vm, first: Option<Object>) -> bool {
         let mut shapes = std::iter::successors(first.map(|it| it.shape(vm)), |it| Some(it.prototype()?.shape(vm)));
-        shapes.all(|shape| !shape.is(ShapeFlags::ENUMERATES))
+        shapes.by_ref().take(Object::MAX_QUICK_CHAIN).all(|shape| !shape.is(ShapeFlags::ENUMERATES))
+            && shapes.next().is_none()
     }
 
     /// The keys of a `for`-`in` loop, as strings, followed by any number of holes.

@@ -97,6 +97,7 @@ impl Object {
                 return Ok(Found::Own(self, place, attributes));
             }
             let Some(parent) = self.shape(vm).prototype() else { return Ok(Found::Nothing) };
+            vm.check_termination()?;
             self = parent;
         }
     }

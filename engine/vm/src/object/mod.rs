@@ -38,6 +38,8 @@ impl Object {
     pub const ELEMENTS: usize = 1;
     /// The word of the storage at which its fields start.
     pub const FIRST_OVERFLOW: usize = 2;
+    /// Shortcuts that cannot be interrupted follow this many prototypes, and leave longer chains to the general way.
+    pub(crate) const MAX_QUICK_CHAIN: usize = 128;
 
     /// The storage of every object that needs none yet.
     #[inline(always)]

@@ -11,8 +11,10 @@ pub use builder::StringBuilder;
 pub use units::Units;
 
 use crate::cell::{Cell, Kind, cell_type};
+use crate::limits::PIECE;
 use crate::shape::STRING_SHAPE;
 use crate::{Result, Value, Vm};
+use std::cmp::Ordering;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use windlass_bytecode::Text;
 
@@ -97,6 +99,13 @@ impl JsString {
         let string = JsString::blank(vm, length, false)?;
         fill(string.buffer());
         Ok(string)
+    }
+
+    /// Like [`JsString::fill_latin1`], in pieces between which the script can be ended. `fill` gets the offset of each,
+    /// which is a multiple of four.
+    pub fn fill_in_pieces(vm: &mut Vm, length: usize, fill: impl Fn(usize, &mut [u8])) -> Result<JsString> {
+        let string = JsString::blank(vm, length, false)?;
+        vm.in_pieces(length, |piece| fill(piece.start, &mut string.buffer()[piece])).map(|()| string)
     }
 
     /// Makes a UTF-16 string whose units `fill` writes, all of them.
@@ -352,8 +361,16 @@ impl JsString {
     pub fn equals(self, vm: &mut Vm, other: JsString) -> Result<bool> {
         match self.equals_quickly(other) {
             Some(equal) => Ok(equal),
-            None => Ok(self.units(vm)? == other.units(vm)?),
+            None if self.len() <= PIECE => vm.check_termination().and(Ok(self.units(vm)? == other.units(vm)?)),
+            None => self.compare(vm, other).map(Ordering::is_eq),
         }
+    }
+
+    /// The order of the code units.
+    #[inline]
+    pub fn compare(self, vm: &mut Vm, other: JsString) -> Result<Ordering> {
+        let (left, right) = (self.units(vm)?, other.units(vm)?);
+        left.compare(vm, right)
     }
 
     /// The text, with U+FFFD for each lone surrogate.

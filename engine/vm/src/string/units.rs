@@ -1,5 +1,7 @@
 //! A view of code units that is the same for Latin-1 and UTF-16.
 
+use crate::limits::PIECE;
+use crate::{Result, Vm};
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
 use std::ops::{Bound, RangeBounds};
@@ -86,6 +88,47 @@ impl<'a> Units<'a> {
             Units::Latin1(_) => true,
             Units::Utf16(units) => units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 256),
         }
+    }
+
+    /// The index of the first unit that passes `test`. A long search can be ended.
+    #[inline]
+    pub fn position(self, vm: &Vm, test: impl Fn(u16) -> bool) -> Result<Option<usize>> {
+        let mut start = 0;
+        while start < self.len() {
+            vm.check_termination()?;
+            let found = match self.piece(start) {
+                Units::Latin1(piece) => piece.iter().position(|&unit| test(unit.into())),
+                Units::Utf16(piece) => piece.iter().position(|&unit| test(unit)),
+            };
+            if let Some(index) = found {
+                return Ok(Some(start + index));
+            }
+            start += PIECE;
+        }
+        Ok(None)
+    }
+
+    /// The first units, for as long as they pass `test`, and the rest.
+    #[inline]
+    pub fn split_while(self, vm: &Vm, test: impl Fn(u16) -> bool) -> Result<(Units<'a>, Units<'a>)> {
+        let count = self.position(vm, |unit| !test(unit))?.unwrap_or(self.len());
+        Ok((self.slice(..count), self.slice(count..)))
+    }
+
+    /// The order of the code units. A long comparison can be ended.
+    #[inline]
+    pub fn compare(mut self, vm: &Vm, mut other: Units) -> Result<Ordering> {
+        vm.check_termination()?;
+        while self.len().min(other.len()) > PIECE && self.piece(0) == other.piece(0) {
+            (self, other) = (self.slice(PIECE..), other.slice(PIECE..));
+            vm.check_termination()?;
+        }
+        Ok(self.cmp(&other))
+    }
+
+    #[inline]
+    fn piece(self, start: usize) -> Units<'a> {
+        self.slice(start..self.len().min(start + PIECE))
     }
 
     /// The array index that the units spell canonically.

@@ -23,7 +23,7 @@ impl Exotic for Indexed {
         let spells = |text: &str| units.iter().eq(text.bytes().map(u16::from));
         matches!(units.get(0).map(|unit| unit as u8), Some(b'0'..=b'9' | b'-' | b'I' | b'N'))
             && units.len() < 32
-            && (spells("-0") || spells(ryu_js::Buffer::new().format(number::from_string(units))))
+            && (spells("-0") || spells(ryu_js::Buffer::new().format(number::from_short_decimal(units))))
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Object) -> Result<bool> {
