@@ -120,7 +120,7 @@ pub struct Body {
     pub constants: Box<[Constant]>,
     #[serde(skip)]
     pub functions: Box<[Arc<Function>]>,
-    /// Inner handlers come before the ones that enclose them.
+    /// In the order in which their ranges end, and inner handlers before the ones that enclose them.
     pub handlers: Box<[Handler]>,
     pub(crate) positions: Positions,
 }
@@ -251,6 +251,7 @@ impl Body {
 
     /// The handler for the instruction that covers `offset`.
     pub fn handler(&self, offset: u32) -> Option<&Handler> {
-        self.handlers.iter().find(|handler| handler.range.contains(&offset))
+        let passed = self.handlers.partition_point(|handler| handler.range.end <= offset);
+        self.handlers[passed..].iter().find(|handler| handler.range.start <= offset)
     }
 }

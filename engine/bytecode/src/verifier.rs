@@ -43,6 +43,7 @@ impl Body {
             self.verify_operands(offset, instruction, &is_start)?;
         }
         self.verify_entry()?;
+        require(self.handlers.is_sorted_by_key(|handler| handler.range.end), 0, "the handlers are out of order")?;
         for handler in &self.handlers {
             let (range, target) = (&handler.range, handler.target);
             require(

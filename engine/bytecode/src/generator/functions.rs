@@ -338,6 +338,7 @@ impl<'a> Generator<'_, 'a> {
         if self.code.len() >= 1 << 30 {
             self.too_deep();
         }
+        self.handlers.sort_by_key(|handler| handler.range.end);
         let mut body = Body {
             code: take(&mut self.code).into(),
             registers: self.frame_size,
