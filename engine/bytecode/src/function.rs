@@ -156,9 +156,14 @@ pub enum Constant {
         specifier: Text,
         has_options: bool,
     },
+    /// The surroundings of a call of `eval`. `slot` keeps the code that it last ran.
+    ///
     /// It cannot be stored. A variant that is skipped must come last, or the later ones are numbered wrongly.
     #[serde(skip)]
-    EvalContext(Box<EvalContext>),
+    Eval {
+        context: Box<EvalContext>,
+        slot: Slot,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -192,7 +197,7 @@ impl Constant {
             Constant::Template { strings, .. } => strings.iter().map(|it| size_of_val(it) + 2 * it.1.bytes()).sum(),
             Constant::Declarations { names, .. } => names.iter().map(|it| size_of_val(it) + it.0.bytes()).sum(),
             Constant::ParameterSlots(slots) => size_of_val(&**slots),
-            Constant::EvalContext(context) => size_of_val(&**context),
+            Constant::Eval { context, .. } => size_of_val(&**context),
         }
     }
 }

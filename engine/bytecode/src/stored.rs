@@ -107,7 +107,7 @@ fn encode(tables: &impl Serialize, roots: &[&Function], limits: &Limits) -> Resu
     let (mut records, mut starts) = (Vec::new(), vec![0; nodes.len()]);
     for (index, &Node { body, first_child, .. }) in nodes.iter().enumerate().rev() {
         starts[index] = records.len();
-        let record = match body.constants.iter().any(|constant| matches!(constant, Constant::EvalContext(_))) {
+        let record = match body.constants.iter().any(|constant| matches!(constant, Constant::Eval { .. })) {
             true => Record::Place(place_of(&nodes, index)),
             false => Record::Body(Cow::Borrowed(body), heads(first_child..first_child + body.functions.len(), &starts)),
         };

@@ -37,3 +37,9 @@ function mapped(a, b, a2) {
 console.log(mapped(1, 2)); // expect: element,parameter,,2 element
 
 console.log(eval("1; if (true) {}"), eval("2; var x = 3"), eval("do { try { 4 } finally { 5; break } } while (0)")); // expect: undefined 2 5
+
+// The same text at the same call sees each call's own variables, and makes its functions and templates anew.
+const again = (text, value) => eval(text);
+const [first, second] = [1, 2].map((value) => again("let own = value; () => own++", value));
+console.log(first(), first(), second(), again("value", 3)); // expect: 1 2 2 3
+console.log(again("value`a`", (strings) => strings) === again("value`a`", (strings) => strings)); // expect: false

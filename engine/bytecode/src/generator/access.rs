@@ -193,8 +193,8 @@ impl<'a> Generator<'_, 'a> {
         let named = if let ExprKind::Sequence([.., last]) = subject.kind { last.span } else { subject.span };
         if let (true, ExprKind::Identifier(eval)) = (maybe_direct_eval, subject.kind) {
             let arguments = self.collect(arguments);
-            let [caller, context] =
-                self.constant_arguments(Constant::EvalContext(Box::new(self.unit.parsed.eval_context(eval.reference))));
+            let (context, slot) = (Box::new(self.unit.parsed.eval_context(eval.reference)), self.slot());
+            let [caller, context] = self.constant_arguments(Constant::Eval { context, slot });
             let scope = self.current_scope().into();
             self.about(position, named);
             let arguments = [caller, context, scope, callee.into(), this.into(), arguments.into()];

@@ -2,10 +2,13 @@
 
 use super::constant_of;
 use crate::{Array, CellType, Charge, Closure, Completion, FunctionInfo, Intrinsic, JsString, Object, Result};
-use crate::{StringBuilder, Value, Vm};
+use crate::{Slots, StringBuilder, Value, Vm};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use windlass_bytecode::{Constant, CoroutineKind, EvalContext, Function, Source};
+
+/// Longer text is not kept for the next call of `eval`.
+const LONGEST_REUSED: usize = 4096;
 
 /// What is charged for source text that a script makes, and for what the parser keeps of it.
 const BYTES_PER_SOURCE: usize = 768;
@@ -165,11 +168,28 @@ pub(super) fn call_eval(
     }
     let code = arguments.first().copied().unwrap_or(Value::UNDEFINED);
     let Some(text) = code.as_string() else { return Ok(code) };
-    let (Constant::EvalContext(context), feedback) = constant_of(vm, function, constant)? else {
+    let (info, this) = (code_for_site(vm, function, constant, text)?, vm.global().into());
+    vm.check_stack()?;
+    Closure::new(vm, info, scope).call(vm, this, &[])
+}
+
+/// The code of a direct `eval`. A call that is given the same short text as last time compiles nothing.
+fn code_for_site(vm: &mut Vm, function: Value, constant: Value, text: JsString) -> Result<FunctionInfo> {
+    let (Constant::Eval { context, slot }, feedback) = constant_of(vm, function, constant)? else {
         unreachable!("the constant describes the call's surroundings")
     };
+    if let Some(last) = feedback.load::<Slots>(*slot)
+        && text.equals(vm, JsString::assume(last.get(0)))?
+    {
+        return Ok(FunctionInfo::assume(last.get(1)));
+    }
     let compiled = compile_eval(vm, text, Some(&feedback.info().function().source), Some(context))?;
-    std::hint::black_box(function);
-    let this = vm.global().into();
-    vm.run_top_level(compiled, scope, this)
+    // Each evaluation of a tagged template's text has a template object of its own.
+    let is_reusable = text.len() <= LONGEST_REUSED && !compiled.source.bytes().contains(&b'`');
+    let info = FunctionInfo::new(vm, compiled);
+    if is_reusable {
+        let last = Slots::of(vm, &[text.into(), info.into()]);
+        feedback.set(vm, *slot, last);
+    }
+    Ok(info)
 }
