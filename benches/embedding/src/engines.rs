@@ -50,7 +50,8 @@ impl<const HAS_TIME_LIMIT: bool> Embedded for Windlass<HAS_TIME_LIMIT> {
 impl Embedded for mlua::Lua {
     fn create_and_evaluate() -> Self {
         let lua = mlua::Lua::new();
-        let source = "local f, t = function(x) return x * 2 end, {} for i, x in ipairs({1, 2, 3}) do t[i] = f(x) end return #t";
+        let source =
+            "local f, t = function(x) return x * 2 end, {} for i, x in ipairs({1, 2, 3}) do t[i] = f(x) end return #t";
         assert_eq!(lua.load(source).eval::<i32>().unwrap(), 3);
         lua
     }

@@ -12,7 +12,9 @@ const KEPT_RUNTIMES: usize = 2000;
 const ROUNDS: usize = 7;
 const ROUND_TIME: Duration = Duration::from_millis(50);
 
-const ENGINES: &[(&str, fn() -> String)] = &[
+type Measure = fn() -> String;
+
+const ENGINES: &[(&str, Measure)] = &[
     ("windlass", row::<engines::Windlass<false>>),
     ("windlass-limited", row::<engines::Windlass<true>>),
     #[cfg(feature = "lua")]
@@ -60,7 +62,9 @@ fn main() -> std::io::Result<()> {
         chosen.for_each(|(name, row)| println!("| {name} | {} |", row()));
         return Ok(());
     }
-    println!("| Engine | Create, evaluate, drop | Each of {KEPT_RUNTIMES} | Rust calls a script | A script calls Rust |");
+    println!(
+        "| Engine | Create, evaluate, drop | Each of {KEPT_RUNTIMES} | Rust calls a script | A script calls Rust |"
+    );
     println!("|---|---|---|---|---|");
     for (name, _) in chosen {
         assert!(Command::new(std::env::current_exe()?).args([name, "--row"]).status()?.success(), "{name} failed");
