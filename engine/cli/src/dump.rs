@@ -1,11 +1,11 @@
 //! `windlass dump`: a file's code at one stage of compilation.
 
 use crate::outcome::Failure;
-use crate::program::{Goal, Program};
+use crate::program::{self, Goal};
 use crate::{files, host, options::RunOptions};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
-use windlass::Engine;
+use windlass::{Code, Engine};
 
 /// Printing a syntax tree recurses on chains such as `a + b + …`, which the parser reads in a loop.
 pub const STACK_SIZE: usize = 1 << 30;
@@ -30,12 +30,12 @@ pub enum Stage {
 pub fn dump(Request { stage, file, function }: &Request) -> Result<(), Failure> {
     let (engine, name, function) = (Engine::new(), files::name_of(file), function.as_deref());
     let mut rt = RunOptions::default().builder(&engine).build();
-    let program = Program::compile(&mut rt, Goal::of_name(&name), &name, &files::read_text(file)?)?;
+    let program = program::compile(&mut rt, Goal::of_name(&name), &name, &files::read_text(file)?)?;
     let text = match (stage, &program) {
-        (Stage::Ast, Program::Script(script)) => script.syntax_tree(function),
-        (Stage::Ast, Program::Module(module)) => module.syntax_tree(function),
-        (Stage::Bytecode, Program::Script(script)) => script.bytecode(&engine, function)?,
-        (Stage::Bytecode, Program::Module(module)) => module.bytecode(&engine, function)?,
+        (Stage::Ast, Code::Script(script)) => script.syntax_tree(function),
+        (Stage::Ast, Code::Module(module)) => module.syntax_tree(function),
+        (Stage::Bytecode, Code::Script(script)) => script.bytecode(&engine, function)?,
+        (Stage::Bytecode, Code::Module(module)) => module.bytecode(&engine, function)?,
     };
     if let Some(function) = function.filter(|_| text.is_empty()) {
         return Err(Failure::Usage(format!("{} has no function called {function}", file.display())));

@@ -1,5 +1,6 @@
 //! Reading and writing files, with errors that say which file and why.
 
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,21 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::write(path, bytes).map_err(|error| failed("write", path, error))
 }
 
+/// Writes a file beside `path` and then renames it, so that a reader finds the old content or all of the new.
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let attempt = || {
+        if path.exists() && !path.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        write(file.as_file_mut())?;
+        file.as_file().sync_all()?;
+        Ok(file.into_temp_path().persist(path)?)
+    };
+    attempt().map_err(|error| failed("write", path, error))
+}
+
 /// The name under which a file's code is compiled. Imports resolve against it, so it is the real path.
 pub fn name_of(path: &Path) -> String {
     path.canonicalize().as_deref().unwrap_or(path).to_string_lossy().into_owned()
@@ -51,11 +67,11 @@ pub fn name_for(label: &str) -> String {
 }
 
 /// A file that is opened before a run and written after it, so that a bad path does not cost the run.
-pub struct Destination(PathBuf, std::fs::File);
+pub struct Destination(PathBuf, File);
 
 impl Destination {
     pub fn create(path: &Path) -> io::Result<Destination> {
-        let file = std::fs::File::create(path).map_err(|error| failed("write", path, error))?;
+        let file = File::create(path).map_err(|error| failed("write", path, error))?;
         Ok(Destination(path.into(), file))
     }
 

@@ -1,6 +1,8 @@
 //! The `windlass` command.
 
+mod compile;
 mod dump;
+mod executable;
 mod files;
 mod host;
 mod options;
@@ -12,40 +14,63 @@ mod report;
 use clap::{CommandFactory, Parser};
 use options::{Command, Options, RunOptions};
 use outcome::Failure;
-use program::Program;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
-use windlass::{Engine, Runtime, Value, block_on};
+use windlass::{Code, Engine, Runtime, Value, block_on};
 
 /// Scripts recurse on this stack, whose size does not depend on the shell's limits.
 const STACK_SIZE: usize = 8 << 20;
 const SAMPLE_INTERVAL: Duration = Duration::from_micros(500);
 
 fn main() -> ExitCode {
+    if let Some(bytes) = executable::embedded() {
+        return on_own_stack(STACK_SIZE, || {
+            let options = RunOptions::of_executable();
+            run_compiled(&options, Path::new(options.file().unwrap_or_default()), bytes?)
+        });
+    }
     let options = Options::parse();
     let size = if matches!(options.command, Some(Command::Dump(_))) { dump::STACK_SIZE } else { STACK_SIZE };
-    let work = move || dispatch(options).map_or_else(|failure| failure.report(), |()| 0);
+    on_own_stack(size, || dispatch(options))
+}
+
+fn on_own_stack(size: usize, work: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> ExitCode {
+    let work = move || work().map_or_else(|failure| failure.report(), |()| 0);
     let thread = std::thread::Builder::new().stack_size(size).spawn(work).expect("a thread can be started");
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into()
 }
 
 fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {
     match command {
+        Some(Command::Compile(request)) => compile::compile(&request),
         Some(Command::Dump(request)) => dump::dump(&request),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Options::command(), "windlass", &mut host::Output);
             Ok(())
         }
         None if options.has_no_code() && std::io::stdin().is_terminal() => repl::run(&options),
+        None if let Some(file) = options.file().map(Path::new).filter(|file| compile::is_compiled(file)) => {
+            run_compiled(&options, file, files::read_bytes(file)?)
+        }
         None => {
             let (name, source) = options.source()?;
             observe(&options, options.builder(&Engine::new()).build(), |rt| {
-                let program = Program::compile(rt, options.goal(&name), &name, &source)?;
+                let program = program::compile(rt, options.goal(&name), &name, &source)?;
                 execute(rt, &program, options.print.is_some())
             })
         }
     }
+}
+
+fn run_compiled(options: &RunOptions, file: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
+    let engine = Engine::new();
+    let bundle = compile::open(&engine, file, &bytes)?;
+    drop(bytes);
+    observe(options, options.builder(&engine).module_loader(bundle.clone()).build(), |rt| {
+        execute(rt, bundle.entry(), false)
+    })
 }
 
 /// Does some work in a runtime, under the deadline and with the profile, report and totals that were asked for.
@@ -73,15 +98,15 @@ fn observe(
     result
 }
 
-fn execute(rt: &mut Runtime, program: &Program, print: bool) -> Result<(), Failure> {
+fn execute(rt: &mut Runtime, program: &Code, print: bool) -> Result<(), Failure> {
     match program {
-        Program::Script(script) => {
+        Code::Script(script) => {
             let value: Value = rt.run(script)?;
             if print {
                 host::print(&(rt.format(&[value])? + "\n"));
             }
         }
-        Program::Module(module) => drop(rt.run_module(module)?),
+        Code::Module(module) => drop(rt.run_module(module)?),
     }
     Ok(block_on(rt.run_until_idle())?)
 }

@@ -1,7 +1,7 @@
 //! The command line, and the runtime that it describes.
 
 use crate::program::Goal;
-use crate::{dump, files, host};
+use crate::{compile, dump, files, host};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,6 +15,7 @@ Examples:
   echo 'console.log(1)' | windlass       Run standard input
   windlass --time-limit 200ms --memory-limit 16M untrusted.js
   windlass --report=report.html app.js   See why a program is fast or slow
+  windlass compile app.js -o app.wlc     Compile a program with its imports; --exe makes it an executable
   windlass dump bytecode app.js --function main";
 
 /// Runs JavaScript. With no code to run, starts a REPL.
@@ -30,6 +31,8 @@ pub struct Options {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a program and all that it imports to one compiled file, or to an executable
+    Compile(compile::Request),
     /// Show a file's code at one stage of compilation
     Dump(dump::Request),
     /// Print the completion script for a shell
@@ -149,6 +152,17 @@ fn size(text: &str) -> Result<usize, &'static str> {
 }
 
 impl RunOptions {
+    /// A self-contained program has no options: all its arguments are the script's.
+    pub fn of_executable() -> RunOptions {
+        let command = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        RunOptions { command, ..RunOptions::default() }
+    }
+
+    /// The file to run, unless the code comes from elsewhere.
+    pub fn file(&self) -> Option<&str> {
+        self.command.first().filter(|&file| file != "-" && self.inline_code().is_none()).map(String::as_str)
+    }
+
     pub fn has_no_code(&self) -> bool {
         self.inline_code().is_none() && self.command.is_empty()
     }
@@ -159,7 +173,7 @@ impl RunOptions {
 
     /// The name and the text of the code to run.
     pub fn source(&self) -> std::io::Result<(String, String)> {
-        Ok(match (self.inline_code(), self.command.first().filter(|&file| file != "-")) {
+        Ok(match (self.inline_code(), self.file()) {
             (Some(code), _) => (files::name_for("eval"), code.clone()),
             (None, Some(file)) => (files::name_of(Path::new(file)), files::read_text(Path::new(file))?),
             (None, None) => (files::name_for("stdin"), files::read_standard_input()?),

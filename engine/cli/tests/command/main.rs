@@ -1,5 +1,6 @@
 //! Runs the command as a user would.
 
+mod compile;
 mod output;
 #[cfg(unix)]
 mod repl;
