@@ -25,6 +25,14 @@ pub(super) enum Arguments {
     Array(Register),
 }
 
+/// What the end of a chain is wanted for.
+#[derive(Clone, Copy)]
+enum ChainEnd<'a> {
+    Into(Register),
+    /// To be called with these arguments.
+    Callee(&'a [&'a Expr<'a>]),
+}
+
 /// The expression that a link of a chain works on, and whether the link is optional.
 fn inner_link<'a>(expr: &Expr<'a>) -> Option<(&'a Expr<'a>, bool)> {
     match expr.kind {
@@ -102,21 +110,21 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn access(&mut self, dst: Register, expr: &'a Expr<'a>) {
-        self.walk_chain(expr, Ok(dst));
+        self.walk_chain(expr, ChainEnd::Into(dst));
     }
 
-    /// Evaluates a chain into a register or, given the arguments that follow it, as a callee.
-    fn walk_chain(&mut self, expr: &'a Expr<'a>, end: Result<Register, &'a [&'a Expr<'a>]>) -> Callee {
+    fn walk_chain(&mut self, expr: &'a Expr<'a>, end: ChainEnd<'a>) -> Callee {
         let (base, accumulator) = (self.spine.len(), self.top());
         let mut head = expr;
         while let Some((inner, _)) = inner_link(head) {
             self.spine.push(head);
             head = inner;
         }
-        // The arguments of the call, if any, that the link on top of the spine is the callee of.
-        let called_with = |this: &Self, above: usize| match this.spine.len().checked_sub(base + above + 1) {
-            Some(index) => arguments_of(this.spine[base + index]),
-            None => end.err(),
+        // The arguments of the call, if any, that comes next once `above` more links are off the spine.
+        let called_with = |this: &Self, above: usize| match (this.spine.len().checked_sub(base + above + 1), end) {
+            (Some(index), _) => arguments_of(this.spine[base + index]),
+            (None, ChainEnd::Callee(arguments)) => Some(arguments),
+            (None, ChainEnd::Into(_)) => None,
         };
         let first = self.spine[self.spine.len() - 1];
         let mut current = match (arguments_of(first), &first.kind) {
@@ -133,7 +141,7 @@ impl<'a> Generator<'_, 'a> {
             }
             let is_method = arguments_of(link).is_none() && called_with(self, 0).is_some();
             let dst = match end {
-                Ok(dst) if self.spine.len() == base => dst,
+                ChainEnd::Into(dst) if self.spine.len() == base => dst,
                 _ if is_method => self.top(),
                 _ => accumulator,
             };
@@ -153,7 +161,7 @@ impl<'a> Generator<'_, 'a> {
     fn callee(&mut self, expr: &'a Expr<'a>, arguments: &'a [&'a Expr<'a>]) -> Callee {
         match expr.kind {
             ExprKind::Member { .. } | ExprKind::Index { .. } | ExprKind::PrivateMember { .. } if self.may_descend() => {
-                self.walk_chain(expr, Err(arguments))
+                self.walk_chain(expr, ChainEnd::Callee(arguments))
             }
             ExprKind::SuperMember { .. } | ExprKind::SuperIndex { .. } => {
                 let reference = self.reference(expr, &[]);

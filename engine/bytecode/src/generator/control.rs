@@ -6,8 +6,9 @@
 
 use super::Generator;
 use super::emit::{LATER, Label};
+use super::patterns::Binding;
 use crate::Instruction::{self, *};
-use crate::{Handler, Register};
+use crate::{Handler, Register, Registers};
 use std::ops::Range;
 use windlass_syntax::Name;
 use windlass_syntax::ast::{Block, Catch, Try};
@@ -189,7 +190,7 @@ impl<'a> Generator<'_, 'a> {
         // Both registers are read after the `finally` block, whichever way led there.
         let token = self.allocate();
         self.top();
-        self.emit(Clear { registers: crate::Registers { first: token, count: 2 } });
+        self.emit(Clear { registers: Registers { first: token, count: 2 } });
         Guarded { token, start: self.begin_region() }
     }
 
@@ -209,7 +210,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// Goes on as the guarded region meant to. `falls_through` is whether that can have ended normally.
-    fn resume_after(&mut self, Finally { token, value, exits }: Finally, falls_through: bool) {
+    pub(super) fn leave_finally(&mut self, Finally { token, value, exits }: Finally, falls_through: bool) {
         let end = self.label();
         if falls_through {
             self.jump(JumpIfUndefined { src: token, when: true.into(), target: LATER }, end);
@@ -219,10 +220,6 @@ impl<'a> Generator<'_, 'a> {
         }
         self.emit(Throw { src: value });
         self.bind(end);
-    }
-
-    pub(super) fn leave_finally(&mut self, finally: Finally) {
-        self.resume_after(finally, true);
     }
 
     pub(super) fn try_statement(&mut self, statement: &'a Try<'a>) {
@@ -240,7 +237,7 @@ impl<'a> Generator<'_, 'a> {
         if let Some((completion, saved)) = saved {
             self.copy(completion, saved);
         }
-        self.resume_after(finally, falls_through);
+        self.leave_finally(finally, falls_through);
     }
 
     fn try_catch(&mut self, block: Block<'a>, handler: Option<Catch<'a>>) {
@@ -257,7 +254,7 @@ impl<'a> Generator<'_, 'a> {
         self.reset_completion();
         let entered = self.enter_scope(handler.scope);
         if let Some(parameter) = handler.parameter {
-            self.bind_pattern(parameter, exception, super::patterns::Binding::Initialize, None);
+            self.bind_pattern(parameter, exception, Binding::Initialize, None);
         }
         self.block(handler.body);
         self.leave_scope(entered);

@@ -12,7 +12,7 @@ use crate::{Body, CompileError, Constant, CoroutineKind, FunctionId, FunctionKin
 use crate::{Function, Suspension, Text};
 use std::sync::{Arc, OnceLock};
 use windlass_syntax::ast::{self, Code, FunctionBody, FunctionInfo, Pattern};
-use windlass_syntax::scope::{BindingId, BindingKind, ScopeId};
+use windlass_syntax::scope::{BindingId, BindingKind, ScopeId, Target};
 
 pub(super) fn code_of<'a>(function: &ast::Function<'a>) -> &'a Code<'a> {
     match function.body {
@@ -226,7 +226,7 @@ impl<'a> Generator<'_, 'a> {
         let registers = (0..code.parameters.len()).map(parameter_register).chain(entry.rest);
         for (target, register) in names.zip(registers) {
             if let Pattern::Identifier(identifier) = target
-                && let windlass_syntax::scope::Target::Local(id) = scopes.resolve(identifier.reference).target
+                && let Target::Local(id) = scopes.resolve(identifier.reference).target
                 && !scopes.binding(id).starts_uninitialized
             {
                 self.unit.locals[id.index()] = Place::Register(register);
@@ -290,8 +290,8 @@ impl<'a> Generator<'_, 'a> {
     fn finish_derived(&mut self, scope: ScopeId) {
         let this = self.this_place(scope);
         let target = self.find_binding(scope, BindingKind::This).map(|id| match self.scopes.binding(id).slot {
-            Some(slot) => windlass_syntax::scope::Target::Slot(slot),
-            None => windlass_syntax::scope::Target::Local(id),
+            Some(slot) => Target::Slot(slot),
+            None => Target::Local(id),
         });
         if target.is_none_or(|target| self.note_initialized(target)) {
             return self.return_this(this);

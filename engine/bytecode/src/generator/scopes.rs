@@ -216,7 +216,7 @@ impl<'a> Generator<'_, 'a> {
         self.resources = outer;
         let finally = self.enter_finally(guarded);
         self.dispose(resources, finally.exception(), scope.has_await_using);
-        self.leave_finally(finally);
+        self.leave_finally(finally, true);
         self.next = mark;
     }
 

@@ -20,10 +20,10 @@ impl<'a> Generator<'_, 'a> {
         self.hoist_functions(switch.cases.iter().flat_map(|case| case.body));
         self.breakable(|this, end| {
             this.disposing(switch.scope, |this| {
-                let (bodies, unmatched): (Vec<Label>, _) = (switch.cases.iter().map(|_| this.label()).collect(), end);
+                let bodies: Vec<Label> = switch.cases.iter().map(|_| this.label()).collect();
                 let cases = || switch.cases.iter().zip(bodies.iter().copied());
                 let tested = cases().filter_map(|(case, body)| case.test.map(|_| body));
-                let default = cases().find(|(case, _)| case.test.is_none()).map_or(unmatched, |(_, body)| body);
+                let default = cases().find(|(case, _)| case.test.is_none()).map_or(end, |(_, body)| body);
                 match integers {
                     Some(integers) => this.dispatch(value, integers.into_iter().zip(tested).collect(), default),
                     None => {
