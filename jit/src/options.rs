@@ -1,9 +1,6 @@
 //! What a host can ask of the compiler.
 
-use std::sync::Arc;
-
-/// Receives one line, or one listing, at a time.
-pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
+use crate::Log;
 
 #[derive(Clone, Default)]
 pub struct Options {

@@ -24,6 +24,8 @@ pub(crate) struct Head {
     pub budget: i32,
     pub registers: u16,
     pub parameters: u16,
+    /// How many frames the interpreter has made for the function.
+    pub calls: u32,
 }
 
 bitflags::bitflags! {
@@ -76,6 +78,7 @@ impl Feedback {
             budget: vm.tiering.first_budget(body),
             registers: body.registers,
             parameters: body.parameters,
+            calls: 0,
         };
         Ok(feedback)
     }
@@ -89,6 +92,11 @@ impl Feedback {
     #[inline(always)]
     pub fn info(self) -> FunctionInfo {
         self.0.load(INFO)
+    }
+
+    /// How often the interpreter has started or resumed the function.
+    pub fn calls(self) -> u32 {
+        self.head().calls
     }
 
     /// The bytecode. The reference is good for as long as this cell is alive.

@@ -96,6 +96,8 @@ struct Data {
     attributes: Attributes,
     record: Mutable<Record>,
     intrinsic: Mutable<Option<Intrinsic>>,
+    is_stable: Mutable<bool>,
+    is_exotic: bool,
 }
 
 pub(crate) unsafe fn drop_shape(cell: windlass_gc::Cell) {
@@ -108,6 +110,8 @@ impl Shape {
     pub const PROTOTYPE: usize = 1;
     /// The word with the cached enumerable keys, or zero.
     pub const ENUMERATION: usize = ENUMERATION;
+    /// The byte that says whether the class is exotic.
+    pub const IS_EXOTIC_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, is_exotic);
     pub const MAX_FIELDS: usize = 256;
     pub const MAX_INLINE: usize = 64;
     /// The inline room of `{}`.
@@ -149,6 +153,8 @@ impl Shape {
             attributes: Attributes::empty(),
             record: Record::empty().into(),
             intrinsic: None.into(),
+            is_stable: true.into(),
+            is_exotic: class.exotic.is_some(),
         };
         Shape::new(vm, prototype.map_or(Value::NULL, Value::from), data)
     }
@@ -354,6 +360,8 @@ impl Shape {
             record: Record::empty().into(),
             intrinsic: None.into(),
             class: self.class(),
+            is_stable: true.into(),
+            is_exotic: self.data().is_exotic,
         };
         let child = Shape::new(vm, self.0.get(Shape::PROTOTYPE), data);
         child.0.set(vm, PARENT, self);
@@ -385,9 +393,22 @@ impl Shape {
         }
     }
 
+    /// Whether no object has ever left this shape for another.
+    pub fn is_stable(self) -> bool {
+        self.data().is_stable.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_departure(self, vm: &mut Vm) {
+        if self.data().is_stable.get() {
+            self.data().is_stable.set(false);
+            vm.invalidate(Subject::Stable(self));
+        }
+    }
+
     /// Counts an object made from this root.
     #[inline]
-    pub(crate) fn count_trial(self) {
+    pub fn count_trial(self) {
         match self.data().trials.get() {
             0 => {}
             1 => self.settle(),

@@ -38,8 +38,8 @@ impl Vm {
             while activation != older {
                 // SAFETY: an activation stays linked only while its native frame exists.
                 let current = unsafe { &*activation };
-                current.site().frames.iter().try_for_each(|&(info, offset)| visit(info, offset))?;
-                (shadowed, activation) = (current.site().code.runs_in_frame(), current.previous);
+                current.site().frames().try_for_each(|site| visit(site.function, site.offset))?;
+                (shadowed, activation) = (current.site().code.start() != crate::tier::Start::Call, current.previous);
             }
             let Some(entry) = entry else { return ControlFlow::Continue(()) };
             while frame != entry.header().caller {

@@ -131,6 +131,8 @@ bitflags::bitflags! {
         const PROMISE = 8;
         /// What the standard methods read from `RegExp.prototype`, and the species of `RegExp`.
         const REGEXP = 16;
+        /// No buffer that a typed array views has been detached or resized.
+        const FIXED_BUFFERS = 32;
         /// The `constructor` of each kind of typed array, and its species.
         const TYPED_ARRAY_SPECIES = 32;
         /// `valueOf` and `Symbol.toPrimitive` of `Date.prototype`.
@@ -186,13 +188,29 @@ pub enum Subject {
     Protector(Protector),
     /// The function gets no second closure.
     OnlyClosure(FunctionInfo),
+    /// No object leaves the shape.
+    Stable(Shape),
 }
 
 impl Subject {
+    pub(crate) fn describe_change(self) -> String {
+        match self {
+            Subject::Field(shape) => {
+                format!("the field '{}' changed its type or its value", shape.field(shape.field_count() - 1).key)
+            }
+            Subject::Binding(_) => "a variable or an inherited property changed its type or its value".into(),
+            Subject::Name(watch) => format!("a prototype's '{}' changed", Key::from_word(watch.0.get(1))),
+            Subject::Protector(protector) => format!("a script changed the standard library: {protector:?}"),
+            Subject::OnlyClosure(_) => "the function got a second closure".into(),
+            Subject::Stable(_) => "an object changed a shape that had been stable".into(),
+        }
+    }
+
     /// The cell that the dependent code must keep alive.
     pub fn cell(self) -> Option<Cell> {
         match self {
             Subject::Field(Shape(cell))
+            | Subject::Stable(Shape(cell))
             | Subject::Binding(Binding(cell))
             | Subject::Name(NameWatch(cell))
             | Subject::OnlyClosure(FunctionInfo(cell)) => Some(cell),
@@ -253,7 +271,12 @@ impl Vm {
     #[inline]
     pub(crate) fn touch(&mut self, shape: Shape, key: Option<Key>) {
         let Some(intrinsic) = shape.intrinsic() else { return };
-        for protector in Protector::broken_by(intrinsic, key) & self.watches.intact {
+        self.break_protectors(Protector::broken_by(intrinsic, key));
+    }
+
+    #[inline]
+    pub(crate) fn break_protectors(&mut self, protectors: Protector) {
+        for protector in protectors & self.watches.intact {
             self.watches.intact -= protector;
             self.invalidate(Subject::Protector(protector));
         }

@@ -9,13 +9,15 @@ const MAX_SIZE: usize = 8192;
 /// A runtime that has worked out fewer cases has no table.
 const MIN_MISSES: u64 = 48;
 
-/// The multiplier of [`index`].
+/// The constants of [`index`].
 pub const SHAPE_FACTOR: u32 = 0x9e37_79b1;
+pub const SHAPE_SHIFT: u32 = 15;
+pub const KEY_SHIFT: u32 = 3;
 
 /// Where a case belongs in a table whose size is a power of two.
 #[inline(always)]
 pub fn index(shape: u32, key: Key, size: usize) -> usize {
-    ((shape.wrapping_mul(SHAPE_FACTOR) >> 15) ^ (key.word().bits() as u32 >> 3)) as usize & (size - 1)
+    ((shape.wrapping_mul(SHAPE_FACTOR) >> SHAPE_SHIFT) ^ (key.word().bits() as u32 >> KEY_SHIFT)) as usize & (size - 1)
 }
 
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! What a runtime knows of one function literal. All its closures share this, and so its feedback and compiled code.
 
 use crate::cell::{Cell, Kind, cell_type};
+use crate::tier::{History, bridge};
 use crate::watch::Subject;
 use crate::{Closure, Completion, Feedback, Result, Value, Vm};
 use std::cell::Cell as Mutable;
@@ -30,6 +31,7 @@ struct Data {
     /// How many closures were made, up to two.
     closures: Mutable<u8>,
     is_constructor: bool,
+    history: std::cell::UnsafeCell<History>,
 }
 
 pub(crate) unsafe fn drop_info(cell: windlass_gc::Cell) {
@@ -40,7 +42,7 @@ pub(crate) unsafe fn drop_info(cell: windlass_gc::Cell) {
 impl FunctionInfo {
     /// The byte offset of the [`Entry`].
     pub const ENTRY_OFFSET: usize = TRACED_END as usize * 8 + offset_of!(Data, entry);
-    /// The byte offset of the compiled code's exact-arity entry, which is null while there is none.
+    /// The byte offset of the exact-arity entry, which a function with few parameters has once it has run.
     pub const DIRECT_OFFSET: usize = TRACED_END as usize * 8 + offset_of!(Data, direct);
 
     pub fn new(vm: &mut Vm, function: Arc<Function>) -> FunctionInfo {
@@ -50,6 +52,7 @@ impl FunctionInfo {
             interpreted: None.into(),
             direct: std::ptr::null::<u8>().into(),
             closures: 0.into(),
+            history: Default::default(),
             is_constructor: function.coroutine.is_none()
                 && matches!(function.kind, Normal | BaseConstructor | DerivedConstructor),
             function,
@@ -87,6 +90,16 @@ impl FunctionInfo {
         self.data().interpreted.get()
     }
 
+    #[inline(always)]
+    pub(crate) fn direct_entry(self) -> *const u8 {
+        self.data().direct.get()
+    }
+
+    pub fn history<'a>(self) -> &'a mut History {
+        // SAFETY: callers use the reference at once.
+        unsafe { &mut *self.data().history.get() }
+    }
+
     /// The feedback, if the function has ever run.
     #[inline(always)]
     pub fn existing_feedback(self) -> Option<Feedback> {
@@ -112,6 +125,7 @@ impl FunctionInfo {
         let feedback = Feedback::new(vm, self, body)?;
         self.0.set(vm, FEEDBACK, feedback);
         self.data().interpreted.set(Some(feedback));
+        self.data().direct.set(bridge(body.parameters));
         Ok(feedback)
     }
 
@@ -132,13 +146,18 @@ impl FunctionInfo {
     pub(crate) fn uninstall(self) {
         self.0.set_bits(CODE, 0);
         self.data().entry.set(crate::interpreter::enter);
-        self.data().direct.set(std::ptr::null());
+        self.data().direct.set(bridge(self.function().body().map_or(0, |body| body.parameters)));
         self.data().interpreted.set(self.existing_feedback());
     }
 
     /// Whether just one closure was made so far, whose scope compiled code may then take for a constant.
     pub fn has_one_closure(self) -> bool {
         self.data().closures.get() == 1
+    }
+
+    /// Whether a further closure would tell compiled code nothing.
+    pub fn has_many_closures(self) -> bool {
+        self.data().closures.get() > 1
     }
 
     #[inline(always)]

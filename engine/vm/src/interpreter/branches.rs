@@ -110,7 +110,10 @@ handlers! {
                 vm.note_hot(cx.feedback, cx.frame.callee().into(), Start::Frame { offset, slot: op.slot });
             }
             cx.frame.continue_at(offset);
-            cx.feedback.get(op.slot).and_then(Value::cast::<Code>).map_or(Step::RESUME, |code| super::run_compiled(vm, code))
+            cx.feedback.get(op.slot).and_then(Value::cast::<Code>).map_or(Step::RESUME, |code| {
+                vm.note_loop_entry(cx.feedback);
+                super::run_compiled(vm, code)
+            })
         })
     }
 

@@ -35,6 +35,7 @@ impl Frame {
         self.set(Register::CALLEE, callee);
         self.set(Register::SCOPE, callee.scope());
         self.set(Register::THIS, this);
+        feedback.head().calls = feedback.head().calls.wrapping_add(1);
         vm.frame = self;
     }
 
@@ -123,6 +124,7 @@ fn unwind(vm: &mut Vm) -> Result<()> {
         {
             frame.set(handler.exception, exception);
             frame.continue_at(handler.target);
+            frame.feedback().add_hint(handler.target, crate::feedback::Hint::EXITED);
             return Ok(());
         }
         vm.frame = frame.header().caller;

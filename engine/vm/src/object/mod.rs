@@ -141,6 +141,9 @@ impl Object {
 
     #[inline(always)]
     pub(crate) fn set_shape(self, vm: &mut Vm, shape: Shape) {
+        if self.shape_id() != shape.id() {
+            self.shape(vm).note_departure(vm);
+        }
         self.0.set_tag(shape.id());
         vm.heap.shape_changed(self.0.0);
     }
@@ -189,7 +192,7 @@ impl Object {
 
     /// The storage of this object alone, which unless it is a table has at least `words` words.
     #[inline(always)]
-    pub(crate) fn own_storage(self, vm: &mut Vm, words: usize) -> Cell {
+    pub fn own_storage(self, vm: &mut Vm, words: usize) -> Cell {
         let storage = self.storage();
         let fits = storage.kind() == Kind::Table || usize::from(storage.header().words) >= words;
         if fits && storage != Object::empty_storage() { storage } else { self.grow_storage(vm, words) }

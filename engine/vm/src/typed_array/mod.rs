@@ -73,6 +73,10 @@ impl TypedArray {
         TypedArray(object.0)
     }
 
+    pub fn data_address(self) -> usize {
+        self.0.get(TypedArray::DATA).as_raw() as usize
+    }
+
     /// Whether the array has its built-in prototype and no named properties.
     #[inline]
     pub fn has_initial_shape(self, vm: &Vm) -> bool {

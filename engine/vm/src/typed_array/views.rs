@@ -75,6 +75,7 @@ impl ArrayBuffer {
 
     /// May collect.
     pub(crate) fn update_views(self, vm: &mut Vm) {
+        vm.break_protectors(crate::Protector::FIXED_BUFFERS);
         while let Some(view) = vm.views.young.pop() {
             TypedArray(Cell(view)).enlist(vm);
         }

@@ -1,0 +1,176 @@
+//! One runtime's compilations: it builds each graph, has it compiled, and installs the code if that is still valid.
+
+use crate::backend::{Executable, backend};
+use crate::ir::{Convention, Graph};
+use crate::lower::{self, Addresses};
+use crate::queue::{self, Heat};
+use crate::runtime::ExitTable;
+use crate::{Log, Options, build, passes};
+use std::io::Write;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use windlass_vm::tier::{self, Code, FrameEntry, Start};
+use windlass_vm::{CellType, Closure, Entry, Value, Vm};
+
+type Mailbox = Mutex<Vec<Finished>>;
+
+pub struct Compiler {
+    options: Options,
+    pending: Vec<(Code, Heat)>,
+    mailbox: Option<Arc<Mailbox>>,
+}
+
+// SAFETY: the cells belong to the runtime that owns this.
+unsafe impl Send for Compiler {}
+
+struct Job {
+    graph: Graph,
+    addresses: Addresses,
+    exits: Box<ExitTable>,
+    name: String,
+    dump: Option<Log>,
+    perf_map: bool,
+    verifies: bool,
+}
+
+/// What a [`Code`] owns.
+struct Machine {
+    executable: Executable,
+    exits: Box<ExitTable>,
+    convention: Convention,
+}
+
+struct Finished {
+    code: usize,
+    machine: Option<Machine>,
+    time: Duration,
+}
+
+impl Job {
+    fn run(self) -> Finished {
+        let (started, code) = (Instant::now(), self.addresses.code);
+        Finished { code, machine: self.compile(), time: started.elapsed() }
+    }
+
+    fn compile(mut self) -> Option<Machine> {
+        let backend = backend()?;
+        let needs = passes::optimize(&mut self.graph, self.verifies);
+        let target = (&*backend.isa, backend.stub.address);
+        let function = lower::lower(&self.graph, &needs, self.addresses, &mut self.exits, target);
+        if let Some(dump) = &self.dump {
+            dump(&format!("IR of {}\n{}", self.name, self.graph));
+            dump(&format!("CLIF of {}\n{function}", self.name));
+        }
+        let mut executable = Executable::new(&backend.isa, function, self.dump.is_some())?;
+        if let Some((dump, listing)) = self.dump.zip(executable.listing.take()) {
+            dump(&format!("Assembly of {}\n{listing}", self.name));
+        }
+        if self.perf_map {
+            let line = format!("{:x} {:x} js:{}\n", executable.address, executable.size, self.name);
+            let path = format!("/tmp/perf-{}.map", std::process::id());
+            // A profile without names is no reason to stop the script.
+            let _ = std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .and_then(|mut file| file.write_all(line.as_bytes()));
+        }
+        Some(Machine { executable, exits: self.exits, convention: self.graph.convention })
+    }
+}
+
+impl Compiler {
+    pub fn new(options: Options) -> Compiler {
+        Compiler { options, pending: vec![], mailbox: None }
+    }
+
+    fn prepare(&self, vm: &mut Vm, code: Code, closure: Closure) -> Job {
+        let (graph, sites) = build::build(vm, code, closure);
+        let function = code.info().function();
+        let dump = self.options.dump.as_ref().filter(|(name, _)| name == "*" || *name == function.name.to_string());
+        let is_named = dump.is_some() || self.options.perf_map;
+        let address = std::ptr::from_mut(vm) as usize;
+        Job {
+            graph,
+            addresses: Addresses {
+                vm: address,
+                code: code.cell().address(),
+                sites: sites.as_ptr() as usize,
+                countdown: vm.tiering.forced_exits.map(|_| address + std::mem::offset_of!(Vm, tiering.countdown)),
+            },
+            exits: Box::new(ExitTable::new(sites)),
+            name: if is_named { code.describe() } else { String::new() },
+            dump: dump.map(|(_, log)| log.clone()),
+            perf_map: self.options.perf_map,
+            verifies: cfg!(debug_assertions) || self.options.eager,
+        }
+    }
+}
+
+fn install(vm: &mut Vm, code: Code, finished: Finished) {
+    vm.tiering.counters.compile_time += finished.time;
+    let Some(machine) = finished.machine else { return code.info().history().give_up() };
+    if !code.is_valid() {
+        return;
+    }
+    let (address, convention, size) = (machine.executable.address, machine.convention, machine.executable.size);
+    vm.tiering.counters.optimized_functions += 1;
+    vm.tiering.trace(|| format!("optimized {}: {size} bytes in {:.1?}", code.describe(), finished.time));
+    let bytes = size.next_multiple_of(4096) + machine.exits.bytes();
+    // SAFETY: lowering gave the function the signature of its convention, and the code owns it.
+    let entrance = unsafe {
+        match convention {
+            Convention::Direct(_) => tier::Entrance::Direct(address as *const u8),
+            Convention::Generic => tier::Entrance::Generic(std::mem::transmute::<usize, Entry>(address)),
+            Convention::Frame => tier::Entrance::Frame(std::mem::transmute::<usize, FrameEntry>(address)),
+        }
+    };
+    code.install(vm, entrance, Box::new(machine), bytes);
+}
+
+impl tier::Compiler for Compiler {
+    fn request(&mut self, vm: &mut Vm, closure: Closure, start: Start) {
+        let info = closure.info();
+        if let Some((_, heat)) = self.pending.iter().find(|(code, _)| code.info() == info && code.start() == start) {
+            heat.fetch_add(1, Relaxed);
+            return;
+        } else if !self.options.eager && !queue::is_available() {
+            return info.history().give_up();
+        }
+        let (started, code) = (Instant::now(), Code::new(vm, info, start));
+        let job = self.prepare(vm, code, closure);
+        vm.tiering.counters.compile_time += started.elapsed();
+        if self.options.eager {
+            // The script may have used nearly all of this thread's stack.
+            let finished = std::thread::scope(|scope| {
+                let thread = std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, || job.run());
+                thread.ok().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            });
+            return finished.into_iter().for_each(|finished| install(vm, code, finished));
+        }
+        let (heat, remote) = (Heat::default(), vm.remote());
+        let mailbox = Arc::downgrade(self.mailbox.get_or_insert_default());
+        self.pending.push((code, heat.clone()));
+        queue::submit(heat, move || {
+            if let Some(mailbox) = mailbox.upgrade() {
+                let finished = job.run();
+                mailbox.lock().unwrap_or_else(PoisonError::into_inner).push(finished);
+                remote.with(|signals| signals.wake());
+            }
+        });
+    }
+
+    fn install_finished(&mut self, vm: &mut Vm) {
+        let Some(mailbox) = &self.mailbox else { return };
+        let all = std::mem::take(&mut *mailbox.lock().unwrap_or_else(PoisonError::into_inner));
+        for finished in all {
+            let position = self.pending.iter().position(|(code, _)| code.cell().address() == finished.code);
+            install(vm, self.pending.swap_remove(position.expect("it was requested")).0, finished);
+        }
+    }
+
+    fn trace(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.pending.iter().for_each(|&(code, _)| visit(&mut Value::from(code).bits()));
+    }
+}
