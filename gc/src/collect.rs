@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::block::{BLOCK_BYTES, Block};
+use crate::block::{BLOCK_BYTES, Block, CHUNK_BYTES};
 use crate::cell::{Cell, IMMORTAL, LARGE, Run, SHADED, Slot};
 use crate::compact::{self, Compaction, SlotLog};
 use crate::heap::Heap;
@@ -318,6 +318,7 @@ impl Heap {
     /// Decides when the next pause is due.
     pub(crate) fn schedule(&mut self) {
         self.wants_collection = false;
+        self.old.supply.has_room_for_chunk = self.footprint() + 2 * CHUNK_BYTES <= self.policy.limit;
         let in_cycle = self.cycle.is_some() || self.is_sweeping();
         self.next_pause = self.policy.next_pause(self.young_bytes(), in_cycle);
         self.next_old_pause = if in_cycle { self.old.bytes + STEP_BYTES } else { self.policy.threshold };

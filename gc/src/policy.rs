@@ -18,7 +18,7 @@ pub(crate) struct Policy {
     pub nursery: NurseryPolicy,
     /// The old and external bytes at which a cycle starts.
     pub threshold: usize,
-    limit: usize,
+    pub limit: usize,
     /// What the last cycle found alive, less what was promoted while it ran.
     settled: usize,
     /// The total of young allocation at which a cycle starts although the old space has not grown.

@@ -86,11 +86,14 @@ pub(crate) struct Supply {
     spare: Vec<Block>,
     /// How many blocks the heap has, spare or not.
     held: usize,
+    /// Whether a chunk's worth of blocks would leave the heap within its limit. Otherwise taking them would force a
+    /// collection, which would give them back, and so on for ever.
+    pub has_room_for_chunk: bool,
 }
 
 impl Supply {
     pub fn take(&mut self) -> Block {
-        if self.spare.is_empty() && self.held >= BIG_HEAP_BLOCKS {
+        if self.spare.is_empty() && self.held >= BIG_HEAP_BLOCKS && self.has_room_for_chunk {
             pool().take_many(&mut self.spare);
             self.held += self.spare.len();
         }

@@ -133,6 +133,14 @@ fn garbage_alone_never_trips_it() {
 }
 
 #[test]
+fn a_script_near_its_limit_does_not_just_collect() {
+    let mut rt = builder().memory_limit(8 << 20).time_limit(Duration::from_secs(100)).build();
+    let source = "const registry = new FinalizationRegistry(() => {}); for (;;) registry.register(globalThis, 1, {})";
+    assert!(matches!(rt.eval::<()>(source), Err(Error::MemoryLimit)));
+    assert!(rt.heap_stats().full_collections < 100, "{:?}", rt.heap_stats());
+}
+
+#[test]
 fn calling_again_and_again_gains_a_script_nothing() {
     let (limit, source) = (1 << 20, "for (;;) kept = { kept }");
     let mut rt = builder().memory_limit(limit).build();
