@@ -7,6 +7,7 @@ use crate::source::EVALUATED;
 use crate::{Body, CoroutineKind, Function, GlobalCode, Source};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use windlass_syntax::{Arena, ErrorKind, EvalContext, Goal, Keep, LazyFunction};
 
 /// What the caller allows one compilation.
@@ -86,7 +87,9 @@ fn compile<T>(
         Input::Function(function) => windlass_syntax::parse_lazy(&arena, source.bytes(), function, parser_limits),
     };
     let parsed = parsed.map_err(|error| CompileError::from_parser(error, source))?;
-    generate(&mut Unit::new(&arena, &parsed, source, limits))
+    let generated = generate(&mut Unit::new(&arena, &parsed, source, limits))?;
+    source.record_bytes.fetch_add(parsed.scopes.record_bytes(), Relaxed);
+    Ok(generated)
 }
 
 fn compile_global(

@@ -6,6 +6,7 @@
 use crate::Text;
 use std::any::Any;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use windlass_syntax::{LineIndex, encode_wtf8};
 
@@ -18,6 +19,7 @@ pub struct Source {
     /// For text that a script made: the name of the file whose code did so.
     referrer: Option<Box<str>>,
     lines: LineIndex,
+    pub(crate) record_bytes: AtomicUsize,
     kept: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
@@ -38,6 +40,7 @@ impl Source {
             text: text.into(),
             referrer,
             lines: LineIndex::default(),
+            record_bytes: AtomicUsize::new(0),
             kept: OnceLock::new(),
         })
     }
@@ -59,6 +62,11 @@ impl Source {
 
     pub fn kept<T: Any>(&self) -> Option<&T> {
         self.kept.get()?.downcast_ref()
+    }
+
+    /// What compilations have kept about the scopes of this source since this was last called, beside their bodies.
+    pub fn take_record_bytes(&self) -> usize {
+        self.record_bytes.swap(0, Relaxed)
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -38,6 +38,12 @@ pub(crate) struct Variable {
 }
 
 impl Record {
+    /// Leaves out the letters of the names, which are no longer than the source.
+    pub(crate) fn bytes(&self) -> usize {
+        const SMALLEST_ALLOCATION: usize = 32;
+        size_of::<Record>() + self.variables.allocation_size() + (2 + self.variables.len()) * SMALLEST_ALLOCATION
+    }
+
     pub(crate) fn dynamic_object(&self) -> Option<DynamicObject> {
         (self.dynamic_level == self.level).then_some(DynamicObject { slot: self.slot(0), is_with: self.is_with })
     }

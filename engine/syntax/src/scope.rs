@@ -5,7 +5,7 @@
 //! *level* is the length of the chain that ends in it, so a slot is `current level - slot.level` links away.
 //! No record is ever searched by name: `with` and sloppy direct `eval` keep an ordinary object in slot 0.
 
-use crate::enclosing::Enclosing;
+use crate::enclosing::{Enclosing, Record};
 use crate::names::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -223,6 +223,12 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    /// About how much memory the descriptions of the scope records take, which inner functions keep after the parse.
+    pub fn record_bytes(&self) -> usize {
+        let own = self.scopes.iter().filter(|scope| scope.slot_count > 0);
+        own.filter_map(|scope| scope.enclosing.record.as_deref()).map(Record::bytes).sum()
+    }
+
     pub fn scope(&self, id: ScopeId) -> &Scope {
         &self.scopes[id.0 as usize]
     }

@@ -1,7 +1,7 @@
 //! How each kind of object is shown: a head, the entries of what it contains, and then its properties.
 
 use super::text::{Paint, counted, quote, remainder};
-use super::{Inspector, MAX_ITEMS, layout};
+use super::{Inspector, MAX_ITEMS, MAX_STRING, layout};
 use crate::convert::{copy_text, pairs_of};
 use crate::vm::array_buffer::ArrayBuffer;
 use crate::vm::promise::Promise;
@@ -305,6 +305,7 @@ impl Inspector<'_> {
             None => self.paint(Paint::Cyan, "<uninitialized>"),
         };
         let units: Vec<u16> = match key.to_value(self.vm).as_string() {
+            Some(name) if name.len() > MAX_STRING => return Ok(format!("{}: {value}", self.string(name)?)),
             Some(name) => name.units(self.vm)?.iter().collect(),
             None => return Ok(format!("{}: {value}", self.paint(Paint::Green, key))),
         };

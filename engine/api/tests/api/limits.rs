@@ -141,6 +141,15 @@ fn a_script_near_its_limit_does_not_just_collect() {
 }
 
 #[test]
+fn the_scopes_of_evaluated_code_are_charged() {
+    let mut rt = builder().build();
+    let source = "var names = Array.from({ length: 1000 }, (_, n) => '_' + n.toString(36));
+        var kept = Function(`var ${names}; return () => eval(0)`)()";
+    rt.eval::<()>(source).unwrap();
+    assert!(rt.heap_stats().external_bytes > 1000 * 64, "{:?}", rt.heap_stats());
+}
+
+#[test]
 fn calling_again_and_again_gains_a_script_nothing() {
     let (limit, source) = (1 << 20, "for (;;) kept = { kept }");
     let mut rt = builder().memory_limit(limit).build();

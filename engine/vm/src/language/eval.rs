@@ -26,7 +26,7 @@ fn charge_text(vm: &mut Vm, units: usize) -> Result<Charges> {
 /// Charges for a body that has just been generated and those that came with it, unless its source is the host's.
 pub(crate) fn charge_code(vm: &mut Vm, function: &Function) -> Result<()> {
     let Some(Charges(charges)) = function.source.kept() else { return Ok(()) };
-    let (mut pending, mut bytes) = (Vec::from_iter(function.body()), 0);
+    let (mut pending, mut bytes) = (Vec::from_iter(function.body()), function.source.take_record_bytes());
     while let Some(body) = pending.pop() {
         bytes += body.bytes() + (1 + body.functions.len()) * BYTES_PER_FUNCTION;
         pending.extend(body.functions.iter().filter_map(|inner| inner.body()));
