@@ -5,7 +5,8 @@ use crate::program::{self, Goal};
 use crate::{files, host, options::RunOptions};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
-use windlass::{Code, Engine};
+use std::sync::{Arc, Mutex};
+use windlass::{Code, Engine, Jit};
 
 /// Printing a syntax tree recurses on chains such as `a + b + …`, which the parser reads in a loop.
 pub const STACK_SIZE: usize = 1 << 30;
@@ -19,23 +20,61 @@ pub struct Request {
     function: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Stage {
     /// The syntax tree
     Ast,
     /// The interpreter's instructions
     Bytecode,
+    /// The optimizer's graph. The file runs, and each hot function is listed as it is compiled
+    Ir,
+    /// What Cranelift is given, likewise
+    Clif,
+    /// The machine code, likewise
+    Asm,
+}
+
+impl Stage {
+    /// Whether one of the optimizer's listings is of this stage, and of a function of this name.
+    pub fn matches(self, listing: &str, function: Option<&str>) -> bool {
+        let title = match self {
+            Stage::Ast | Stage::Bytecode => return false,
+            Stage::Ir => "IR of ",
+            Stage::Clif => "CLIF of ",
+            Stage::Asm => "Assembly of ",
+        };
+        listing
+            .strip_prefix(title)
+            .is_some_and(|rest| function.is_none_or(|name| rest.starts_with(&format!("{name} "))))
+    }
 }
 
 pub fn dump(Request { stage, file, function }: &Request) -> Result<(), Failure> {
     let (engine, name, function) = (Engine::new(), files::name_of(file), function.as_deref());
-    let mut rt = RunOptions::default().builder(&engine).build();
+    let (wanted, listed) = (*stage, Arc::new(Mutex::new(String::new())));
+    let listings = listed.clone();
+    let keep = move |listing: &str| {
+        listings.lock().expect("it only appends").extend(wanted.matches(listing, None).then_some(listing));
+    };
+    // Compiling at once lists a function however short the run is. Its output would be in the way.
+    let builder = RunOptions::default().builder(&engine).console(std::io::stderr()).jit(Jit::Eager);
+    let mut rt = builder.dump_jit(function.unwrap_or("*"), keep).build();
     let program = program::compile(&mut rt, Goal::of_name(&name), &name, &files::read_text(file)?)?;
     let text = match (stage, &program) {
         (Stage::Ast, Code::Script(script)) => script.syntax_tree(function),
         (Stage::Ast, Code::Module(module)) => module.syntax_tree(function),
         (Stage::Bytecode, Code::Script(script)) => script.bytecode(&engine, function)?,
         (Stage::Bytecode, Code::Module(module)) => module.bytecode(&engine, function)?,
+        (Stage::Ir | Stage::Clif | Stage::Asm, _) => {
+            rt.set("scriptArgs", [""; 0])?;
+            crate::execute(&mut rt, &program, false)?;
+            let listed = std::mem::take(&mut *listed.lock().expect("it only appends"));
+            if listed.is_empty() {
+                let which = function.map_or("no function".into(), |name| format!("no function called {name}"));
+                return Err(Failure::Usage(format!("{which} ran often enough to be compiled")));
+            }
+            listed
+        }
     };
     if let Some(function) = function.filter(|_| text.is_empty()) {
         return Err(Failure::Usage(format!("{} has no function called {function}", file.display())));

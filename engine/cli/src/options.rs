@@ -74,8 +74,8 @@ pub struct RunOptions {
     /// Describe events as they happen
     #[arg(long, value_enum, value_delimiter = ',', value_name = "KINDS")]
     trace: Vec<Trace>,
-    /// List the compiled code of the functions called NAME, or of all for *
-    #[arg(long, value_name = "NAME")]
+    /// List the compiled code of the functions called NAME, or of all for *, on standard error
+    #[arg(long, value_name = "NAME", help_heading = "Testing the engine")]
     dump: Option<String>,
     /// Write a sampling profile in Chrome's .cpuprofile format
     #[arg(long, value_name = "FILE")]

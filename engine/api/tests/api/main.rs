@@ -12,6 +12,8 @@ mod host_functions;
 mod limits;
 mod memory;
 mod modules;
+#[cfg(feature = "jit")]
+mod optimizer;
 mod parallel_loading;
 mod serde_values;
 mod time_zones;

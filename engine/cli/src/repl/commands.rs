@@ -1,11 +1,13 @@
 //! The commands that start with a dot.
 
 use super::Session;
+use crate::dump::Stage;
 use crate::outcome::Failure;
 use crate::{files, host};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
+use windlass::Function;
 
 /// Each command with its argument and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -15,6 +17,8 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("save", "FILE", "Write the inputs that have run without an error"),
     ("time", "EXPR", "Run an expression, and say how long it took"),
     ("bytecode", "FUNCTION", "Show the interpreter's instructions"),
+    ("ir", "FUNCTION", "Show the optimizer's graph, once the function is hot"),
+    ("asm", "FUNCTION", "Show its machine code"),
     ("caches", "FUNCTION", "Show each inline cache's state and shapes"),
     ("shape", "OBJECT", "Show the transitions that led to its shape, and its slots"),
 ];
@@ -58,6 +62,14 @@ impl Session<'_> {
                 self.show(&value).map(|()| format!("took {elapsed:.3?}\n"))?
             }
             "bytecode" => self.evaluate(argument).and_then(|function| self.rt.bytecode_of(&function))?,
+            "ir" | "asm" => {
+                let function: Function = self.evaluate(argument)?.to(self.rt)?;
+                let (called, stage) =
+                    (function.get::<String>(self.rt, "name")?, if name == "ir" { Stage::Ir } else { Stage::Asm });
+                let listings = self.listings.lock().expect("it only appends");
+                let latest = listings.iter().rev().find(|listing| stage.matches(listing, Some(&called)));
+                latest.cloned().unwrap_or_else(|| format!("{argument} has not run often enough to be compiled.\n"))
+            }
             "caches" => self.evaluate(argument).and_then(|function| self.rt.caches_of(&function))?,
             _ => self.evaluate(argument).and_then(|object| self.rt.shape_of(&object))?,
         };

@@ -12,14 +12,20 @@ use crate::outcome::{self, Failure};
 use editor::Request;
 use futures_util::StreamExt;
 use futures_util::future::{Either, select};
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::pin::pin;
+use std::sync::{Arc, Mutex};
 use windlass::{Console, Engine, Error, InspectOptions, Runtime, Value, block_on};
+
+const MAX_LISTINGS: usize = 600;
 
 struct Session<'a> {
     rt: &'a mut Runtime,
     /// The inputs that have run without an error, for `.save`.
     inputs: Vec<String>,
+    /// The optimizer's latest listings, oldest first.
+    listings: Arc<Mutex<VecDeque<String>>>,
     count: usize,
     colors: bool,
 }
@@ -29,7 +35,16 @@ pub fn run(options: &RunOptions) -> Result<(), Failure> {
     let (editor, printer) = editor::Editor::new(&engine, colors).map_err(std::io::Error::other)?;
     let notices = printer.clone();
     let builder = options.builder(&engine).console_with(Console::new(printer.clone()).colors(colors));
+    let listings = Arc::new(Mutex::new(VecDeque::new()));
+    let kept = listings.clone();
     let rt = builder
+        .dump_jit("*", move |listing| {
+            let mut kept = kept.lock().expect("it only appends");
+            kept.push_back(listing.to_owned());
+            if kept.len() > MAX_LISTINGS {
+                kept.pop_front();
+            }
+        })
         .on_unhandled_rejection(move |_, error| {
             notices.line(&outcome::describe(&error, false).replacen("Uncaught", "Uncaught (in promise)", 1));
             Ok(())
@@ -41,7 +56,7 @@ pub fn run(options: &RunOptions) -> Result<(), Failure> {
     host::print(&format!("Windlass {}. Type .help for commands, Ctrl-D to leave.\n", env!("CARGO_PKG_VERSION")));
     let mut requests = editor.start(rt.interrupt_handle());
     crate::observe(options, rt, |rt| {
-        let mut session = Session { rt, inputs: vec![], count: 0, colors };
+        let mut session = Session { rt, inputs: vec![], listings, count: 0, colors };
         loop {
             let event = block_on(async {
                 let idle = match select(requests.next(), pin!(session.rt.run_until_idle())).await {

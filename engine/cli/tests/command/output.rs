@@ -83,6 +83,16 @@ fn code_and_caches_can_be_seen() {
 }
 
 #[test]
+fn the_optimizer_s_stages_can_be_seen() {
+    let project =
+        Project::with(&[("a.js", b"function square(x) { return x * x } for (let i = 0; i < 9; i++) square(i)")]);
+    for (stage, text) in [("ir", "Multiply"), ("clif", "smul_overflow"), ("asm", "mul")] {
+        assert!(project.run(&["dump", stage, "a.js", "--function", "square"]).contains(text), "{stage}");
+    }
+    assert!(project.run(&["dump", "ir", "a.js", "--function", "other"]).ends_with("[exit status: 2]"));
+}
+
+#[test]
 fn a_profile_names_the_running_function_and_a_report_escapes_it() {
     let script =
         b"const o = { '<i>busy'() { for (const end = Date.now() + 200; Date.now() < end; ) '</table><script>' } };

@@ -106,6 +106,7 @@ fn commands_load_save_time_and_inspect() {
     terminal.ask(".time area({ w: 2, h: 3 }) + area({ h: 1, w: 1 })", "took");
     terminal.ask(".bytecode area", "GetNamed");
     terminal.ask(".caches area", "GetNamed: polymorphic");
+    terminal.ask(".ir area", "has not run often enough");
     terminal.ask(".shape { w: 0.5 }", "adds w at word 2: double");
     terminal.ask("[1].length", "1");
     terminal.ask(".save b.js", "Saved");
