@@ -67,6 +67,8 @@ impl FunctionInsight {
                 _ => {}
             }
         }
+        // A polymorphic method's call adds nothing to what its look-up says.
+        marks.dedup_by(|call, load| call.position == load.position);
         let exits = feedback.body().instructions().filter(|&(offset, _)| feedback.hint(offset).contains(Hint::EXITED));
         marks.extend(exits.map(|(offset, _)| Mark {
             position: position(offset),

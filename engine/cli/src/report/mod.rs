@@ -46,8 +46,12 @@ fn hottest(profile: &Profile) -> Vec<Heat<'_>> {
     functions
 }
 
+/// A function that has no name goes by what it is assigned to, as in `Plan.prototype.run = function`.
 fn name(frame: &Frame) -> String {
-    escape(if frame.function().is_empty() { "(anonymous)" } else { frame.function() })
+    let [before, ..] = cut_line(frame.position());
+    let assigned = before.trim_end().strip_suffix('=').map(str::trim_end).unwrap_or_default();
+    let target = assigned.rsplit(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).next().unwrap_or_default();
+    escape([frame.function(), target].into_iter().find(|name| !name.is_empty()).unwrap_or("(anonymous)"))
 }
 
 fn place(at: &Position) -> String {
