@@ -18,6 +18,7 @@ pub struct Source {
     text: Box<[u8]>,
     /// For text that a script made: the name of the file whose code did so.
     referrer: Option<Box<str>>,
+    is_internal: bool,
     lines: LineIndex,
     pub(crate) record_bytes: AtomicUsize,
     kept: OnceLock<Box<dyn Any + Send + Sync>>,
@@ -28,6 +29,16 @@ impl Source {
         Source::from_wtf8(name, text.into().into_bytes(), None)
     }
 
+    /// Code of the engine's own. No stack trace shows it, and its assignments to computed keys are definitions.
+    pub fn internal(text: &str) -> Arc<Source> {
+        let source = Arc::into_inner(Source::new("", text)).expect("it is new");
+        Arc::new(Source { is_internal: true, ..source })
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.is_internal
+    }
+
     /// The text given to `eval` or `Function` by code from `caller`.
     pub fn evaluated(text: impl IntoIterator<Item = u16>, caller: Option<&Source>) -> Arc<Source> {
         Source::from_wtf8(EVALUATED, encode_wtf8(text), caller)
@@ -36,6 +47,7 @@ impl Source {
     pub(crate) fn from_wtf8(name: &str, text: Vec<u8>, caller: Option<&Source>) -> Arc<Source> {
         let referrer = caller.map(|caller| caller.referrer().into());
         Arc::new(Source {
+            is_internal: false,
             name: name.into(),
             text: text.into(),
             referrer,

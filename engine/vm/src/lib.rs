@@ -8,6 +8,7 @@ pub mod arguments;
 pub mod array;
 pub mod array_buffer;
 mod array_edits;
+mod array_loops;
 pub mod bigint;
 pub mod cache;
 pub mod cell;

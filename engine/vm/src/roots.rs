@@ -67,6 +67,9 @@ roots! {
     date_shape: Option<Value> = None,
     typed_array_shapes: [Option<Value>; crate::ElementType::ALL.len()] = [None; _],
 
+    /// The object whose methods stand in for hot array methods.
+    array_loops: Option<Value> = None,
+
     /// The megamorphic caches, which each full collection empties.
     megamorphic: [Option<Value>; 2] = [None; _],
 

@@ -28,6 +28,9 @@ impl Trace {
 impl Vm {
     /// Visits each running function with an offset in its running instruction.
     pub fn walk_stack(&self, mut visit: impl FnMut(FunctionInfo, u32) -> ControlFlow<()>) -> ControlFlow<()> {
+        let mut visit = |info: FunctionInfo, offset| {
+            if info.function().source.is_internal() { ControlFlow::Continue(()) } else { visit(info, offset) }
+        };
         let (mut frame, mut activation) = (self.frame, self.activation);
         loop {
             // Compiled code that was called from a run of interpreted frames is newer than all of that run.

@@ -36,6 +36,18 @@ pub static CONSTRUCTOR: Spec = Spec::function(
 );
 
 /// A method that starts by making a [`Sequence`] of its receiver.
+/// A method that a loop in JavaScript stands in for once it is hot.
+macro_rules! looping {
+    ($name:literal, $method:ident) => {
+        Member::method($name, 1, |vm, this, args| {
+            match vm.run_array_loop(const { windlass_vm::Name::of($name) }, this, args) {
+                Some(completion) => completion,
+                None => Sequence::of(vm, this, $name)?.$method(vm, args),
+            }
+        })
+    };
+}
+
 macro_rules! method {
     ($name:literal, $length:literal, $method:ident) => {
         Member::method($name, $length, |vm, this, args| Sequence::of(vm, this, $name)?.$method(vm, args))
@@ -50,30 +62,30 @@ pub static PROTOTYPE: Spec = Spec {
         Member::method("concat", 1, copying::concat),
         method!("copyWithin", 2, copy_within),
         Member::method("entries", 0, |vm, this, _| iterate(vm, this, Yields::Entries)),
-        method!("every", 1, every),
+        looping!("every", every),
         method!("fill", 1, fill),
-        method!("filter", 1, filter),
-        method!("find", 1, find),
-        method!("findIndex", 1, find_index),
+        looping!("filter", filter),
+        looping!("find", find),
+        looping!("findIndex", find_index),
         method!("findLast", 1, find_last),
         method!("findLastIndex", 1, find_last_index),
         method!("flat", 0, flat),
         method!("flatMap", 1, flat_map),
-        method!("forEach", 1, for_each),
+        looping!("forEach", for_each),
         method!("includes", 1, includes),
         method!("indexOf", 1, index_of),
         method!("join", 1, join),
         Member::method("keys", 0, |vm, this, _| iterate(vm, this, Yields::Keys)),
         method!("lastIndexOf", 1, last_index_of),
-        method!("map", 1, map),
+        looping!("map", map),
         Member::method("pop", 0, editing::pop),
         Member::method("push", 1, editing::push),
-        method!("reduce", 1, reduce),
+        looping!("reduce", reduce),
         method!("reduceRight", 1, reduce_right),
         method!("reverse", 0, reverse),
         Member::method("shift", 0, editing::shift),
         method!("slice", 2, slice),
-        method!("some", 1, some),
+        looping!("some", some),
         Member::method("sort", 1, sort::sort),
         method!("splice", 2, splice),
         method!("toLocaleString", 0, to_locale_string),

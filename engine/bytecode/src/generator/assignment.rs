@@ -192,6 +192,9 @@ impl<'a> Generator<'_, 'a> {
                 let cache = self.cache();
                 let instruction = match key {
                     PropertyKey::Name(name) => SetNamed { object, value, name: self.string(name), cache },
+                    PropertyKey::Value(key) if self.unit.source.is_internal() => {
+                        DefineKeyed { object, key, value, cache }
+                    }
                     PropertyKey::Value(key) => SetKeyed { object, key, value, cache },
                 };
                 self.emit(instruction);
