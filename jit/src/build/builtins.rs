@@ -3,8 +3,9 @@
 
 use super::*;
 use crate::runtime as rt;
+use windlass_vm::intrinsics::CommonShape;
 use windlass_vm::operators::Comparison;
-use windlass_vm::{Intrinsic, Name, NativeFunction, math};
+use windlass_vm::{Intrinsic, Name, NativeFunction, Protector, math};
 
 impl Builder<'_> {
     /// Gives `None`, having done nothing, if the function must be called.
@@ -33,6 +34,11 @@ impl Builder<'_> {
             }
             (Intrinsic::ArrayPrototype, "push", [_, ..]) if arguments.len() <= 4 => self.push(this, arguments, exit),
             (Intrinsic::ArrayPrototype, "pop", _) => self.pop(this, exit),
+            (Intrinsic::ArrayPrototype, _, [_, ..]) => {
+                let stand_in = self.vm.array_loop(name, arguments.len())?;
+                self.rely_on(Protector::ARRAY_SPECIES).then_some(())?;
+                self.array_loop(stand_in, name, this, arguments, link, frequency)
+            }
             (Intrinsic::StringPrototype, method @ ("charCodeAt" | "charAt"), [] | [_]) => {
                 let index = arguments.first().copied().unwrap_or_else(|| self.int(0));
                 self.character(this, index, method == "charAt")
@@ -50,6 +56,27 @@ impl Builder<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Calls the loop that stands in for an array method, after the checks of [`Vm::run_array_loop`].
+    fn array_loop(
+        &mut self,
+        stand_in: Closure,
+        name: Name,
+        array: NodeId,
+        arguments: &[NodeId],
+        link: (CallKind, Register),
+        frequency: f32,
+    ) -> Option<NodeId> {
+        let shape = self.vm.common_shape(CommonShape::Array);
+        let shapes = self.shapes(shape);
+        self.guard(Test::Shape(shapes), &[array], true, Reason::WrongShape);
+        self.require_regular(array, &mut Fallback::new(false))?;
+        self.guard_type(arguments[0], Type::CLOSURE);
+        let mut inputs = [&[array], arguments].concat();
+        inputs.extend((name.as_str() == "map").then(|| self.call_helper(&rt::ROOM_FOR, &[array], Type::ARRAY)));
+        let (callee, this) = (self.constant(stand_in.into()), self.undefined());
+        self.call_value(callee, this, &inputs, link, frequency)
     }
 
     fn math(&mut self, name: Name, arguments: &[NodeId]) -> Option<NodeId> {

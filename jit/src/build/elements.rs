@@ -31,7 +31,7 @@ fn is_supported(access: Access, receiver: Receiver) -> bool {
         (_, Receiver::Typed(ElementType::Float16 | ElementType::BigInt64 | ElementType::BigUint64)) => false,
         (Access::Load { .. }, _) => true,
         (Access::Store(_), receiver) => receiver != Receiver::String,
-        (Access::Define(_) | Access::Has, _) => false,
+        (Access::Define(_) | Access::Has, receiver) => receiver == Receiver::Array,
     }
 }
 
@@ -82,7 +82,14 @@ impl Builder<'_> {
                     if position + 1 == receivers.len() { fallback } else { &mut others },
                 )?;
                 match access {
-                    Access::Store(value) => {
+                    Access::Has => self.has_element(object, index, fallback),
+                    Access::Define(_)
+                        if profile.array_flags().intersects(ArrayFlags::SPECIAL)
+                            || !self.vm.is_intact(Protector::NO_ELEMENTS) =>
+                    {
+                        self.fall_back(fallback, Reason::WrongShape)
+                    }
+                    Access::Store(value) | Access::Define(value) => {
                         self.store_indexed(receiver, profile, [object, index, value], fallback).map(|()| value)
                     }
                     _ => self.load_indexed(receiver, profile, object, index, fallback),
@@ -221,6 +228,18 @@ impl Builder<'_> {
 
     pub(super) fn hole_to_undefined(&mut self, element: NodeId) -> Option<NodeId> {
         self.choose(Test::Is(Type::HOLE), &[element], |this| Some(this.undefined()), |_| Some(element))
+    }
+
+    fn has_element(&mut self, array: NodeId, index: NodeId, fallback: &mut Fallback) -> Option<NodeId> {
+        self.require_regular(array, fallback)?;
+        let sign = [index, self.int(0)];
+        self.require(fallback, Test::Int(Comparison::Less), &sign, false, Reason::OutOfBounds)?;
+        let bounds = [index, self.load_int(array, Field::ARRAY_LENGTH)];
+        let inside = |this: &mut Self| {
+            let element = this.array_element(array, index);
+            Some(this.test(Test::Is(Type::HOLE), &[element], false))
+        };
+        self.choose(Test::Below, &bounds, inside, |this| Some(this.graph().boolean(false)))
     }
 
     fn load_or_undefined(&mut self, array: NodeId, index: NodeId, fallback: &mut Fallback) -> Option<NodeId> {

@@ -133,6 +133,7 @@ helpers! {
     NEW_ARRAY: COLLECTS, |vm, skip: usize, count: usize, all: Listed| {
         Array::from_values(vm, all.take(count).get(skip..).unwrap_or_default())?
     };
+    ROOM_FOR: COLLECTS, |vm, array: Array| vm.room_for(array)?;
     NEW_SCOPE: COLLECTS, |vm, parent: Value, size: u32, initial: Value| Scope::new(vm, parent, size, initial)?;
     COPY_SCOPE: COLLECTS, |vm, scope: Scope| scope.copy(vm)?;
     INSTANTIATE: QUIET, |vm, shape: Shape| {
