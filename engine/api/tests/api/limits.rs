@@ -76,8 +76,8 @@ fn a_deadline_covers_all_calls_until_it_is_lifted() {
     rt.eval::<()>("1").unwrap();
 }
 
-/// The partly filled blocks of a heap, which show at the smallest limits.
-const BLOCKS: usize = 96 << 10;
+/// Blocks that stay partly filled, since some of their cells cannot move. They show at the smallest limits.
+const BLOCKS: usize = 256 << 10;
 
 /// Each keeps ever more alive in `kept`, or within one call.
 const GROWING: &[&str] = &[
