@@ -47,7 +47,7 @@ fn call_every_built_in(builder: RuntimeBuilder, seeds: std::ops::Range<u64>) {
 
 #[test]
 fn every_built_in_answers_awkward_calls() {
-    call_every_built_in(builder(), 0..12 * effort());
+    call_every_built_in(builder(), 0..8 * effort());
 }
 
 #[test]

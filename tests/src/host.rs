@@ -1,5 +1,6 @@
 //! The one place where the runners touch the engine.
 
+use std::io::{self, Write};
 use std::sync::mpsc::{Sender, channel};
 
 use windlass::{ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, Value, block_on};
@@ -11,7 +12,7 @@ const MEMORY_LIMIT: usize = 1 << 30;
 /// Runs a job in a fresh runtime, in the job's mode and under a memory limit, until the job queue is empty.
 ///
 /// The runtime has test262's `print` and `$262` (`global`, `evalScript`, `detachArrayBuffer`, `gc`) and the command's
-/// `console.log`; both printers append to the outcome's output. Imports are files relative to the importer. The
+/// `console`; both printers append to the outcome's output. Imports are files relative to the importer. The
 /// rejection of a module's evaluation is an error, and any other unhandled rejection is not. The worker's parent
 /// enforces the time limit.
 pub fn run(job: &Job) -> Outcome {
@@ -28,10 +29,25 @@ pub fn run(job: &Job) -> Outcome {
     if job.mode.gc_verify {
         builder = builder.gc_verify();
     }
-    let (mut rt, (printer, printed), mut phase) = (builder.build(), channel(), Phase::Runtime);
+    let (printer, printed) = channel();
+    let (mut rt, mut phase) = (builder.console(Entries(printer.clone())).build(), Phase::Runtime);
     let result = define_globals(&mut rt, printer).and_then(|()| execute(&mut rt, job, &mut phase));
     let error = result.err().map(|error| describe(&mut rt, &error, phase));
     Outcome { output: printed.try_iter().collect(), error }
+}
+
+/// Takes what the console writes, which is one call's lines at a time.
+struct Entries(Sender<String>);
+
+impl Write for Entries {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let entry = String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes));
+        self.0.send(entry.into()).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The name that the loader gives the file, since a module may import itself.
@@ -57,14 +73,12 @@ fn execute(rt: &mut Runtime, job: &Job, phase: &mut Phase) -> Result<(), Error> 
 fn define_globals(rt: &mut Runtime, printer: Sender<String>) -> Result<(), Error> {
     let print =
         move |cx: &mut Context, Rest(values): Rest<Value>| printer.send(cx.format(&values)?).map_err(Error::host);
-    let (console, host, global) = (Object::new(rt)?, Object::new(rt)?, rt.globals());
-    console.set_function(rt, "log", print.clone())?;
+    let (host, global) = (Object::new(rt)?, rt.globals());
     host.set(rt, "global", &global)?;
     host.set_function(rt, "evalScript", |cx: &mut Context, source: String| cx.eval::<Value>(&source))?;
     host.set_function(rt, "detachArrayBuffer", |cx: &mut Context, buffer: ArrayBuffer| buffer.detach(cx).map(drop))?;
     host.set_function(rt, "gc", |cx: &mut Context| cx.collect_garbage())?;
     global.set_function(rt, "print", print)?;
-    global.set(rt, "console", console)?;
     global.set(rt, "$262", host)
 }
 
