@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 use windlass_bytecode::{
     CompileError, CompileErrorKind, Function, Limits, Liveness, Opcode, Register, Source, compile_module,
-    compile_script,
+    compile_script, stored,
 };
 
 /// Runs a compilation that may use one megabyte of the stack.
@@ -138,4 +138,37 @@ fn nested_functions_are_dropped_without_recursion() {
     let source = Arc::downgrade(&script.source);
     on_stack(32 << 10).spawn(|| drop(script)).unwrap().join().unwrap();
     assert!(source.upgrade().is_none());
+}
+
+#[test]
+fn stored_functions_are_decoded_on_demand_and_unchanged() {
+    for entry in std::fs::read_dir("tests/programs").unwrap() {
+        let original = script(&std::fs::read_to_string(entry.unwrap().path()).unwrap()).unwrap();
+        let bytes = limited(|limits| stored::encode_script(&original, limits)).unwrap();
+        let decoded = stored::decode_script(&original.source, &bytes).unwrap();
+        assert!(decoded.body().is_none());
+        assert!(limited(|limits| decoded.compile(limits)).unwrap().functions.iter().all(|it| it.body().is_none()));
+        assert_eq!(listing(&with_inner(&decoded)), listing(&with_inner(&original)));
+    }
+}
+
+#[test]
+fn damage_to_stored_code_gives_an_error_or_code_that_verifies() {
+    let original = script(&std::fs::read_to_string("tests/programs/control.js").unwrap()).unwrap();
+    let bytes = limited(|limits| stored::encode_script(&original, limits)).unwrap();
+    let mut messages = String::new();
+    for index in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[index] ^= 0x55;
+        let decode = |limits: &Limits| {
+            let mut pending = vec![stored::decode_script(&original.source, &damaged)?];
+            while let Some(function) = pending.pop() {
+                pending.extend(function.compile(limits)?.functions.iter().cloned());
+            }
+            Ok::<(), CompileError>(())
+        };
+        messages.extend(limited(decode).err().map(|error| error.message));
+    }
+    assert!(messages.contains("The stored bytecode of test.js is damaged: invalid bytecode at offset"));
+    assert!(messages.contains("a function lies outside it"));
 }

@@ -22,6 +22,9 @@ pub struct Request {
     /// Write a program that runs with nothing installed
     #[arg(long)]
     exe: bool,
+    /// Also store FILE, which the program imports by a computed path
+    #[arg(long, value_name = "FILE")]
+    include: Vec<PathBuf>,
     /// Read the entry as a classic script
     #[arg(long)]
     script: bool,
@@ -57,13 +60,14 @@ impl Request {
 
     fn gather(&self) -> Result<Bundle, Failure> {
         let engine = Engine::with_limits(CompileLimits { time: Duration::MAX, ..CompileLimits::default() });
-        if is_compiled(&self.entry) {
+        if is_compiled(&self.entry) && self.include.is_empty() {
             return open(&engine, &self.entry, &files::read_bytes(&self.entry)?);
         }
         let name = files::name_of(&self.entry);
         let goal = self.script.then_some(Goal::Script).or(self.module.then_some(Goal::Module)).or(Goal::of_name(&name));
         let entry = program::compile(&mut Runtime::new(&engine), goal, &name, &files::read_text(&self.entry)?)?;
-        Ok(RunOptions::default().builder(&engine).bundle(entry)?)
+        let included: Vec<String> = self.include.iter().map(|file| files::name_of(file)).collect();
+        Ok(RunOptions::default().builder(&engine).bundle_including(entry, &included)?)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Finds all of a program's code by loading it as a run would, so that the errors are those of a run.
 
 use super::{Bundle, Content, Unit};
+use crate::event_loop::LongCall;
+use crate::modules::link;
+use crate::vm::Vm;
 use crate::vm::modules::ModuleKind;
-use crate::vm::{self, Vm};
 use crate::{Code, Error, Result, Runtime, RuntimeBuilder, block_on};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
@@ -39,22 +41,18 @@ fn recording(rt: &mut Runtime) -> &mut Recording {
     rt.vm.extension::<Option<Recording>>().get_or_insert_default()
 }
 
-/// Loads what code gives to `import()` as a literal. If that fails it will fail in the run, where it can be caught.
+fn load(rt: &mut Runtime, specifier: &str, referrer: &str, is_json: bool) -> Result<()> {
+    let kind = if is_json { ModuleKind::Json } else { ModuleKind::JavaScript };
+    block_on(link(&mut LongCall::new(rt), |vm| vm.resolve_module(specifier, referrer, kind))).map(drop)
+}
+
+/// Loads what code gives to `import()` as a literal. If that throws it will do so in the run, where it can be caught.
 fn load_dynamic_imports(rt: &mut Runtime, name: &str, code: &Code) -> Result<()> {
     let imports = rt.enter(|vm| vm.compile(|limits| dynamic_imports(&code.roots(), limits)))?;
-    for (specifier, has_options) in imports {
-        let kind = if has_options { ModuleKind::Json } else { ModuleKind::JavaScript };
-        let load = |vm: &mut Vm| -> vm::Result<()> {
-            let id = vm.resolve_module(&specifier, name, kind)?;
-            vm.load_module(id).map(|loading| loading.mark_handled())
-        };
-        if let Err(error) = rt.enter(load).and_then(|()| block_on(rt.run_until_idle()))
-            && !matches!(error, Error::Exception(_))
-        {
-            return Err(error);
-        }
-    }
-    Ok(())
+    imports.into_iter().try_for_each(|(specifier, has_options)| match load(rt, &specifier, name, has_options) {
+        Err(Error::Exception(_)) => Ok(()),
+        outcome => outcome,
+    })
 }
 
 impl RuntimeBuilder {
@@ -63,11 +61,18 @@ impl RuntimeBuilder {
     /// An `import()` is followed if its argument is a string literal. Modules written in Rust are left out: the runtime
     /// that runs the bundle must have them too. A missing module or export fails as it would in a run.
     pub fn bundle(self, entry: impl Into<Code>) -> Result<Bundle> {
+        self.bundle_including(entry, &[])
+    }
+
+    /// Like [`RuntimeBuilder::bundle`], with more modules, which the program imports by computed specifiers. They are
+    /// found as the host's own imports are, and one that ends in `.json` is JSON.
+    pub fn bundle_including(self, entry: impl Into<Code>, specifiers: &[String]) -> Result<Bundle> {
         let (entry, mut rt) = (entry.into(), self.build());
         recording(&mut rt);
         if let Code::Module(module) = &entry {
             block_on(rt.link_module(module))?;
         }
+        specifiers.iter().try_for_each(|specifier| load(&mut rt, specifier, "", specifier.ends_with(".json")))?;
         let (mut pending, mut searched) = (vec![(entry.name().to_owned(), entry.clone())], HashSet::new());
         while !pending.is_empty() {
             pending.iter().try_for_each(|(name, code)| load_dynamic_imports(&mut rt, name, code))?;

@@ -2,7 +2,7 @@
 
 use crate::{Context, Error, Module, Object, Result};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -177,9 +177,21 @@ impl FolderLoader {
 
     /// The real path of a file. One that is outside is as missing as one that does not exist, so neither can be probed.
     fn locate(&self, name: &str) -> Result<PathBuf> {
-        let path = self.root.join(name.trim_start_matches('/')).canonicalize();
-        let path = path.ok().filter(|path| path.starts_with(&self.root) && path.is_file());
-        path.ok_or_else(|| Error::host("there is no such file"))
+        let name = Path::new(name.trim_start_matches('/'));
+        let real = || self.root.join(name).canonicalize().ok().filter(|it| it.starts_with(&self.root) && it.is_file());
+        self.plain_file(name).or_else(real).ok_or_else(|| Error::host("there is no such file"))
+    }
+
+    /// A file that no link leads to. This spares asking the system about each folder above the root for each import,
+    /// which would take longer than compiling.
+    fn plain_file(&self, name: &Path) -> Option<PathBuf> {
+        let (mut path, mut is_file) = (self.root.clone(), false);
+        for component in name.components() {
+            let Component::Normal(part) = component else { return None };
+            path.push(part);
+            is_file = path.symlink_metadata().ok().filter(|it| !it.is_symlink())?.is_file();
+        }
+        is_file.then_some(path)
     }
 }
 

@@ -90,7 +90,10 @@ impl Runtime {
     }
 }
 
-async fn link(call: &mut LongCall<'_>, find: impl FnOnce(&mut Vm) -> vm::Result<ModuleId>) -> Result<ModuleId> {
+pub(crate) async fn link(
+    call: &mut LongCall<'_>,
+    find: impl FnOnce(&mut Vm) -> vm::Result<ModuleId>,
+) -> Result<ModuleId> {
     let (id, loading) = call.step(|vm| {
         let id = find(vm)?;
         let loading = vm.load_module(id)?;

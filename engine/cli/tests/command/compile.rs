@@ -38,6 +38,15 @@ fn a_compiled_file_runs_without_its_sources() {
 }
 
 #[test]
+fn a_computed_import_finds_only_what_was_included() {
+    let main = b"for (const name of 'ab') console.log(await import(`./${name}.js`).then(it => it.default, String))";
+    let project = Project::with(&[("main.js", main), ("a.js", b"export default 1"), ("b.js", b"export default 2")]);
+    assert_eq!(project.run(&["compile", "main.js", "--include", "a.js"]), "");
+    assert_eq!(project.run(&["main.wlc"]), "1\nError: Cannot load module 'b.js': it is not in the compiled program\n");
+    assert!(project.run(&["compile", "main.js", "--include", "c.js"]).contains("Cannot load module 'c.js'"));
+}
+
+#[test]
 fn the_bytes_do_not_depend_on_the_folder() {
     assert!(compiled(&Project::with(FILES)) == compiled(&Project::with(FILES)));
 }
