@@ -43,6 +43,13 @@ impl Site {
         let case = match shared {
             _ if vm.hooks.no_caches => return None,
             Some(case) => case,
+            None if !named
+                && context.state == State::Megamorphic
+                && vm.caches.misses < megamorphic::MIN_KEYED_MISSES =>
+            {
+                vm.caches.misses += 1;
+                return None;
+            }
             None => {
                 let plan = match (access, receiver.as_object()) {
                     (Access::Load, _) => resolve::load(vm, receiver, key, context),

@@ -8,6 +8,11 @@ const FIRST_SIZE: usize = 64;
 const MAX_SIZE: usize = 8192;
 /// A runtime that has worked out fewer cases has no table.
 const MIN_MISSES: u64 = 48;
+/// A table grows only once the runtime has missed this often for each entry, so code that runs once keeps it small.
+const MISSES_PER_ENTRY: u64 = 8;
+/// Until a runtime has missed this often, a megamorphic site with computed keys works out no cases. Such a site is most
+/// likely copying properties, and never sees a key twice.
+pub(super) const MIN_KEYED_MISSES: u64 = 4096;
 
 /// The constants of [`index`].
 pub const SHAPE_FACTOR: u32 = 0x9e37_79b1;
@@ -42,7 +47,9 @@ pub(super) fn insert(vm: &mut Vm, access: Access, case: Case) {
     let table = match table(vm, access) {
         Some(old) if old.len() >= limit || old.get(place(old, case)).is_hole() => old,
         // Growing on every collision would make a big table for a handful of cases.
-        Some(old) if !vm.caches.misses.is_multiple_of(8) => old,
+        Some(old) if !vm.caches.misses.is_multiple_of(8) || vm.caches.misses < old.len() as u64 * MISSES_PER_ENTRY => {
+            old
+        }
         old => {
             let size = old.map_or(FIRST_SIZE, |old| old.len() * 2);
             let new = Slots::wrap(vm.alloc_bounded(crate::Kind::Slots, size as u32, Slots::FIRST + size));
