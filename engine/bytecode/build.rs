@@ -6,7 +6,8 @@ use std::path::Path;
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    // Wide operands are split into code units in the target's byte order.
+    (env!("CARGO_PKG_VERSION"), std::env::var("CARGO_CFG_TARGET_ENDIAN").ok()).hash(&mut hasher);
     // The parser lays out scopes. A published crate has no neighbour, and its version stands for the parser's.
     for folder in ["src", "../syntax/src"].into_iter().filter(|folder| Path::new(folder).exists()) {
         println!("cargo::rerun-if-changed={folder}");

@@ -37,6 +37,8 @@ fn code_exists_once_and_goes_with_its_last_user() {
         rt.import("a.js").unwrap();
         rt
     };
+    // The first call on a thread makes its register stack.
+    Runtime::new(&engine).eval::<()>("").unwrap();
     let before = LIVE.load(Relaxed);
     let copies = || (LIVE.load(Relaxed) - before + SIZE / 2) / SIZE;
 

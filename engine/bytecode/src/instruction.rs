@@ -118,9 +118,13 @@ trait Field: Sized {
 macro_rules! numbers {
     ($($number:ty),*) => {$(
         impl Field for $number {
+            #[inline]
             fn read(code: &mut &[u16]) -> Option<Self> {
-                let units = code.split_off(..size_of::<Self>() / 2)?;
-                Some(Self::from_ne_bytes(std::array::from_fn(|i| units[i / 2].to_ne_bytes()[i % 2])))
+                let (units, mut bytes) = (code.split_off(..size_of::<Self>() / 2)?, [0; size_of::<Self>()]);
+                for (index, unit) in units.iter().enumerate() {
+                    [bytes[2 * index], bytes[2 * index + 1]] = unit.to_ne_bytes();
+                }
+                Some(Self::from_ne_bytes(bytes))
             }
 
             #[inline]
@@ -135,6 +139,7 @@ numbers!(u16, u32, i32, f64);
 macro_rules! wrappers {
     ($($wrapper:ident),*) => {$(
         impl Field for $wrapper {
+            #[inline]
             fn read(code: &mut &[u16]) -> Option<Self> {
                 Field::read(code).map($wrapper)
             }
