@@ -7,8 +7,10 @@ fn require_constructor(vm: &mut Vm, this: Value) -> Result<()> {
     if vm.is_intrinsic(this, Intrinsic::RegExp) { Ok(()) } else { Err(vm.not_a("the RegExp constructor", this)) }
 }
 
-/// The part of the latest subject that `part` picks, given the number of groups and the subject's length.
-fn last_match(vm: &mut Vm, this: Value, part: &dyn Fn(&Vm, usize, usize) -> Option<Range<usize>>) -> Completion {
+/// Picks a part of the latest subject, given the number of groups and the subject's length.
+type Part = fn(&Vm, usize, usize) -> Option<Range<usize>>;
+
+fn last_match(vm: &mut Vm, this: Value, part: Part) -> Completion {
     require_constructor(vm, this)?;
     let Some((pattern, subject)) = vm.repeat_last_match()? else { return Ok(JsString::empty().into()) };
     let groups = pattern.group_count(vm)?;
@@ -17,19 +19,19 @@ fn last_match(vm: &mut Vm, this: Value, part: &dyn Fn(&Vm, usize, usize) -> Opti
 }
 
 pub fn group<const INDEX: usize>(vm: &mut Vm, this: Value, _: Args) -> Completion {
-    last_match(vm, this, &|vm, groups, _| (INDEX < groups).then(|| vm.group(INDEX))?)
+    last_match(vm, this, |vm, groups, _| (INDEX < groups).then(|| vm.group(INDEX))?)
 }
 
 pub fn last_paren(vm: &mut Vm, this: Value, _: Args) -> Completion {
-    last_match(vm, this, &|vm, groups, _| vm.group(groups - 1).filter(|_| groups > 1))
+    last_match(vm, this, |vm, groups, _| vm.group(groups - 1).filter(|_| groups > 1))
 }
 
 pub fn left_context(vm: &mut Vm, this: Value, _: Args) -> Completion {
-    last_match(vm, this, &|vm, _, _| Some(0..vm.group(0)?.start))
+    last_match(vm, this, |vm, _, _| Some(0..vm.group(0)?.start))
 }
 
 pub fn right_context(vm: &mut Vm, this: Value, _: Args) -> Completion {
-    last_match(vm, this, &|vm, _, length| Some(vm.group(0)?.end..length))
+    last_match(vm, this, |vm, _, length| Some(vm.group(0)?.end..length))
 }
 
 pub fn input(vm: &mut Vm, this: Value, _: Args) -> Completion {
