@@ -161,6 +161,10 @@ impl tier::Compiler for Compiler {
         });
     }
 
+    fn request_pattern(&mut self, program: Arc<windlass_regexp::Program>, wide: bool) {
+        crate::regexp::request(program, wide, self.options.eager);
+    }
+
     fn install_finished(&mut self, vm: &mut Vm) {
         let Some(mailbox) = &self.mailbox else { return };
         let all = std::mem::take(&mut *mailbox.lock().unwrap_or_else(PoisonError::into_inner));

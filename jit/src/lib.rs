@@ -12,6 +12,7 @@ mod options;
 mod passes;
 mod queue;
 mod reduce;
+mod regexp;
 mod runtime;
 
 pub use options::Options;

@@ -3,12 +3,10 @@
 //! Machine code calls nothing. When it needs more stack, has run for long enough, or meets a case that it leaves to
 //! the interpreter, it returns, and the search takes up the unfinished attempt from its start.
 
-use std::fmt::Debug;
-
 use crate::program::Entry;
 
 /// A program compiled for subjects made of `U`.
-pub trait MachineCode<U>: Debug + Send + Sync {
+pub trait MachineCode<U>: Send + Sync {
     /// Tries each start position from `task.start` to `task.last`.
     fn run(&self, subject: &[U], task: &mut Task) -> Outcome;
 }

@@ -25,7 +25,6 @@ pub const UNSET: u32 = u32::MAX;
 pub const UNBOUNDED: u32 = u32::MAX;
 
 /// A compiled pattern. It serves Latin-1 and UTF-16 subjects alike.
-#[derive(Debug)]
 pub struct Program {
     pub flags: Flags,
     /// The number of groups, counting the whole match as group 0.

@@ -5,7 +5,7 @@ use windlass_regexp::{Flags, Limits, Problem, Program, Scratch, Stopped};
 use crate::{AMPLE, Allowance, compile, units};
 
 fn problem(pattern: &str, limits: Limits) -> Problem {
-    Program::compile(&units(pattern), Flags::UNICODE_SETS, limits).unwrap_err().problem()
+    Program::compile(&units(pattern), Flags::UNICODE_SETS, limits).err().unwrap().problem()
 }
 
 #[test]

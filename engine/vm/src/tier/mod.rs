@@ -21,7 +21,7 @@ pub trait Compiler: Send {
     /// [`Signals::wake`](crate::limits::Signals::wake).
     fn install_finished(&mut self, vm: &mut Vm);
     /// Says that a regular expression is hot, on UTF-16 subjects if `wide`. Its machine code goes into the program.
-    fn request_pattern(&mut self, _program: std::sync::Arc<windlass_regexp::Program>, _wide: bool) {}
+    fn request_pattern(&mut self, program: std::sync::Arc<windlass_regexp::Program>, wide: bool);
     /// Visits the cells that compilations in progress hold.
     fn trace(&mut self, visit: &mut dyn FnMut(&mut u64));
 }
