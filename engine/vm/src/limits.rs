@@ -208,6 +208,10 @@ impl Vm {
             self.forget_caches();
             self.collect(Collection::Shrink);
         }
+        // One pinned cell holds a whole block, so the heap can be far bigger than what is alive in it.
+        if self.heap.footprint() > self.memory_limit.saturating_mul(2).saturating_add(1 << 20) {
+            return Err(self.out_of_memory());
+        }
         self.withdraw_reserve();
         if self.heap.live_bytes().saturating_add(bytes) > self.memory_allowed {
             return Err(self.out_of_memory());

@@ -1,6 +1,6 @@
 use crate::{TIERS, builder, failure};
 use std::time::{Duration, Instant};
-use windlass::{CompileLimits, Context, Engine, Error, Function, Runtime, Serde};
+use windlass::{CompileLimits, Context, Engine, Error, Function, Jit, Runtime, Serde};
 
 /// Each runs for ever, or for years.
 const ENDLESS: &[&str] = &[
@@ -76,8 +76,8 @@ fn a_deadline_covers_all_calls_until_it_is_lifted() {
     rt.eval::<()>("1").unwrap();
 }
 
-/// Blocks that stay partly filled, since some of their cells cannot move. They show at the smallest limits.
-const BLOCKS: usize = 256 << 10;
+/// The partly filled blocks of a heap, which show at the smallest limits.
+const BLOCKS: usize = 96 << 10;
 
 /// Each keeps ever more alive in `kept`, or within one call.
 const GROWING: &[&str] = &[
@@ -105,14 +105,16 @@ const GROWING: &[&str] = &[
 
 #[test]
 fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
-    for (limit, jit) in [256 << 10, 700 << 10, 4 << 20].into_iter().zip(TIERS.into_iter().rev()) {
+    for (limit, jit) in [(256 << 10, Jit::Off), (256 << 10, Jit::Eager), (700 << 10, Jit::Auto), (4 << 20, Jit::Off)] {
+        // Compiled code pins its constants, and each of them can hold a block.
+        let most = if jit == Jit::Off { limit * 3 / 2 + BLOCKS } else { limit * 2 + (1 << 20) };
         let mut rt = builder().jit(jit).timers().memory_limit(limit).build();
         rt.set_function("never", std::future::pending::<()>).unwrap();
         rt.eval::<()>("var kept").unwrap();
         for source in GROWING {
             let result = rt.eval::<()>(source);
             assert!(matches!(result, Err(Error::MemoryLimit)), "{limit}: {source}: {result:?}");
-            assert!(rt.heap_stats().footprint <= limit * 3 / 2 + BLOCKS, "{limit}: {source}: {:?}", rt.heap_stats());
+            assert!(rt.heap_stats().footprint <= most, "{limit}: {source}: {:?}", rt.heap_stats());
             let result = rt.eval::<()>("kept = null; Array(1000).fill('a').join()");
             assert!(result.is_ok(), "{limit}: {source}: {result:?}");
         }
