@@ -209,7 +209,7 @@ impl Vm {
             self.collect(Collection::Shrink);
         }
         // One pinned cell holds a whole block, so the heap can be far bigger than what is alive in it.
-        if self.heap.footprint() > self.memory_limit.saturating_mul(2).saturating_add(1 << 20) {
+        if self.heap.pressure() > self.memory_limit.saturating_mul(2).saturating_add(1 << 20) {
             return Err(self.out_of_memory());
         }
         self.withdraw_reserve();
