@@ -181,6 +181,7 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         let (registers, arguments) = (std::mem::take(&mut self.registers), call.arguments.clone());
         (self.frame_mut().waiting, self.frame_mut().return_state) = (registers, None);
+        self.last_merge = None;
         self.push_frame(info, 0, Some(call), frequency);
         let body = self.frame().body;
         self.inlined_size += body.code.len().saturating_sub(SMALL_FUNCTION / 2);

@@ -87,7 +87,7 @@ impl Builder<'_> {
             self.guard(Test::Valid, &[], true, Reason::Invalidated);
             self.is_unchecked = false;
         }
-        self.translate(instruction)
+        self.translate_apart(instruction)
     }
 
     /// Merges the paths that lead to an instruction.

@@ -14,6 +14,7 @@ mod literals;
 mod operators;
 mod paths;
 mod properties;
+mod splitting;
 mod states;
 mod variables;
 
@@ -73,6 +74,8 @@ struct Builder<'a> {
     checkpoint: Option<StateId>,
     /// Something has run that may have invalidated the code.
     is_unchecked: bool,
+    /// The latest merge and its paths, without their registers.
+    last_merge: Option<(BlockId, Vec<Path>)>,
     analyses: HashMap<FunctionInfo, Rc<Analysis>>,
     /// The heap constants.
     cells: HashMap<NodeId, Value>,
@@ -94,6 +97,7 @@ pub fn build(vm: &mut Vm, code: Code, closure: Closure) -> (Graph, Box<[Site]>) 
         registers: vec![],
         checkpoint: None,
         is_unchecked: false,
+        last_merge: None,
         analyses: HashMap::new(),
         cells: HashMap::new(),
         kept: vec![],

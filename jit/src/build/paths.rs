@@ -4,8 +4,8 @@ use super::*;
 use crate::reduce::Memory;
 
 pub(super) struct Path {
-    block: BlockId,
-    memory: Memory,
+    pub block: BlockId,
+    pub memory: Memory,
     pub registers: Vec<Option<NodeId>>,
     checkpoint: Option<StateId>,
     is_unchecked: bool,
@@ -197,7 +197,7 @@ impl Builder<'_> {
                 *register = values.map(|values| self.phi(block, &paths, values));
             }
         }
-        let mut memory = std::mem::take(&mut paths[0].memory);
+        let mut memory = paths[0].memory.clone();
         paths[1..].iter().for_each(|path| memory.merge(&path.memory));
         for path in &paths {
             self.reducer.block = path.block;
@@ -207,6 +207,7 @@ impl Builder<'_> {
             paths[0].checkpoint.filter(|_| paths.iter().all(|path| path.checkpoint == paths[0].checkpoint));
         (self.registers, self.is_unchecked) = (registers, paths.iter().any(|path| path.is_unchecked));
         self.reducer.enter(block, memory);
+        self.last_merge = Some((block, paths));
         Some(())
     }
 
