@@ -36,10 +36,12 @@ impl Builder<'_> {
             }
             Call0 { callee, .. } | Call1 { callee, .. } | Call2 { callee, .. } | Call3 { callee, .. } => {
                 let keys: Vec<_> = self.merged_values(callee)?.iter().map(|it| Some(*it).filter(is_constant)).collect();
-                (HashSet::<_>::from_iter(&keys).len() <= MAX_TARGETS).then_some(keys)
+                let targets = HashSet::<_>::from_iter(&keys).len();
+                (targets <= MAX_TARGETS).then_some(keys)
             }
             GetNamed { object, .. } | SetNamed { object, .. } => {
-                let shapes: Vec<_> = paths.iter().map(|path| path.memory.shapes(self.get(object))).collect::<Option<_>>()?;
+                let shapes: Vec<_> =
+                    paths.iter().map(|path| path.memory.shapes(self.get(object))).collect::<Option<_>>()?;
                 shapes.iter().any(|other| *other != shapes[0]).then(each)
             }
             _ => None,

@@ -325,6 +325,14 @@ impl Graph {
         self.order.iter().copied().filter(|block| inside[block.index()]).collect()
     }
 
+    /// How many loops each block is in.
+    pub fn loop_depths(&self) -> Vec<u16> {
+        let mut depths = vec![0; self.blocks.len()];
+        let headers = self.order.iter().filter(|&&block| self[block].header.is_some());
+        headers.flat_map(|&header| self.loop_blocks(header)).for_each(|block| depths[block.index()] += 1);
+        depths
+    }
+
     /// Makes all uses of each replaced node uses of its replacement.
     pub fn apply(&mut self, replacements: &Replacements) {
         let inputs = self.nodes.iter_mut().flat_map(|node| &mut node.inputs);

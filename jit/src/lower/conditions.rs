@@ -131,11 +131,7 @@ impl Lowering<'_> {
                 let code = if let Test::Int(comparison) = test { codes(comparison).0 } else { IntCC::UnsignedLessThan };
                 let (left, right) = (self.int(inputs[0]), self.int(inputs[1]));
                 match self.graph.int_of(inputs[0]) {
-                    Some(_) => self.builder.ins().icmp(
-                        cranelift_codegen::ir::condcodes::CondCode::swap_args(code),
-                        right,
-                        left,
-                    ),
+                    Some(_) => self.builder.ins().icmp(code.swap_args(), right, left),
                     None => self.builder.ins().icmp(code, left, right),
                 }
             }

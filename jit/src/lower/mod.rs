@@ -12,11 +12,12 @@ mod numbers;
 use crate::ir::{self, BlockId, Convention, Graph, NodeId, Op, Regions, Rep};
 use crate::passes::Need;
 use crate::runtime::{self, ExitTable};
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, StackSlot,
-    StackSlotData, StackSlotKind, Type, UserFuncName, Value,
+    AbiParam, Block, BlockArg, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, SigRef, Signature,
+    StackSlot, StackSlotData, StackSlotKind, Type, UserFuncName, Value,
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -60,6 +61,9 @@ struct Lowering<'a> {
     /// The function's activation remembers the previous one from the start. Otherwise each call sees to that.
     keeps_activation: bool,
     is_cold: bool,
+    loop_depths: Vec<u16>,
+    /// The successor of the latest branch that stays in its loop.
+    favoured: Option<Block>,
     /// The node that is being lowered.
     node: &'a ir::Node,
 }
@@ -107,6 +111,8 @@ pub fn lower(
         exits: exits::Exits::new(exits),
         keeps_activation: calls(false).next().is_some(),
         is_cold: false,
+        loop_depths: graph.loop_depths(),
+        favoured: None,
         node: &graph[graph.end(graph.order[0])],
         builder,
     };
@@ -217,7 +223,11 @@ impl Lowering<'_> {
                 let arguments: Vec<Value> = next.phis.iter().map(|&phi| self.phi_input(phi, edge)).collect();
                 self.jump(successor(self, 0), &arguments);
             }
-            Op::Branch(test) => self.branch(test, (successor(self, 0), successor(self, 1))),
+            Op::Branch(test) => {
+                let [first, second] = [0, 1].map(|index| self.loop_depths[self.graph[block].successors[index].index()]);
+                self.favoured = (first != second).then(|| successor(self, usize::from(second > first)));
+                self.branch(test, (successor(self, 0), successor(self, 1)));
+            }
             Op::Switch => {
                 let index = self.int(node.inputs[0]);
                 let targets: Vec<Block> =
@@ -305,7 +315,15 @@ impl Lowering<'_> {
         self.builder.ins().jump(block, &arguments);
     }
 
-    fn split(&mut self, condition: Value, (holds, fails): (Block, Block)) {
+    /// Cranelift places the second target right after the branch, so a favoured one is made the second.
+    fn split(&mut self, mut condition: Value, (mut holds, mut fails): (Block, Block)) {
+        let dfg = &self.builder.func.dfg;
+        if self.favoured == Some(holds)
+            && let Some(InstructionData::IntCompare { cond, args, .. }) =
+                dfg.value_def(condition).inst().map(|it| dfg.insts[it])
+        {
+            (condition, holds, fails) = (self.builder.ins().icmp(cond.complement(), args[0], args[1]), fails, holds);
+        }
         self.builder.ins().brif(condition, holds, &[], fails, &[]);
     }
 

@@ -3,7 +3,8 @@
 use crate::builder;
 use windlass::Jit;
 
-const EXPRESSIONS: &str = "a + b; a - b; a * b; a / b; a % b; a ** b; a << b; a >> b; a >>> b; a & b; -a; ~a; +a; a + 1;
+const EXPRESSIONS: &str =
+    "a + b; a - b; a * b; a / b; a % b; a ** b; a << b; a >> b; a >>> b; a & b; -a; ~a; +a; a + 1;
     a < b; a >= b; a == b; a === b; !a; a ? 1 : 2; (a + b) | 0; (a * b) | 0; (a / b) | 0; (a % b) | 0; a * 3 >>> 0;
     a / 7 | 0; a % 7; a % 8; (a >>> 0) < (b >>> 0); (a >>> 0) % (b >>> 0) | 0; Math.min(a, b); Math.max(a | 0, b | 0);
     Math.round(a); Math.floor(a); Math.abs(a | 0); Math.imul(a, b); [a, b][b]; ({ a, b }).a; 'xy'.charCodeAt(a)";
@@ -25,7 +26,8 @@ fn operators_agree_with_the_interpreter() {
     let mut runtimes = [Jit::Off, Jit::Eager].map(|mode| builder(mode).build());
     runtimes.iter_mut().for_each(|runtime| runtime.eval::<()>(&format!("const all = {SCRIPT}")).unwrap());
     for expression in EXPRESSIONS.split(';').map(str::trim) {
-        let [expected, actual] = runtimes.each_mut().map(|it| it.eval::<String>(&format!("all({expression:?})")).unwrap());
+        let [expected, actual] =
+            runtimes.each_mut().map(|it| it.eval::<String>(&format!("all({expression:?})")).unwrap());
         assert!(expected == actual, "the tiers differ on {expression}");
     }
 }

@@ -37,7 +37,8 @@ fn objects_closures_and_arguments_that_do_not_escape_are_not_made() {
 
 #[test]
 fn a_constructor_folds_into_one_allocation() {
-    let source = "class A { constructor(x) { this.x = x } } class B extends A { constructor(x) { super(x); this.y = 2 } }
+    let source =
+        "class A { constructor(x) { this.x = x } } class B extends A { constructor(x) { super(x); this.y = 2 } }
                   function f(x) { return new B(x) }";
     assert_snapshot!(graph(source, "f(1)"));
 }

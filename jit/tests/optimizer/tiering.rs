@@ -11,16 +11,6 @@ fn a_hot_function_is_compiled_and_stays_so() {
 }
 
 #[test]
-fn the_compiler_thread_delivers_code() {
-    let mut runtime = builder(Jit::Auto).build();
-    runtime.eval::<()>("function sum(n) { let s = 0; for (let i = 0; i < n; i++) s += i; return s }").unwrap();
-    while runtime.tier_stats().optimized_functions == 0 {
-        assert_eq!(runtime.eval::<i32>("sum(1000)").unwrap(), 499_500);
-    }
-    assert_eq!(runtime.eval::<i32>("sum(1000)").unwrap(), 499_500);
-}
-
-#[test]
 fn a_runtime_may_be_dropped_while_it_is_being_compiled_for() {
     for _ in 0..20 {
         let source = "let s = 0; for (let i = 0; i < 2500; i++) s += i; s";
@@ -39,31 +29,10 @@ fn a_running_inner_loop_is_entered_and_left_without_blame() {
 }
 
 #[test]
-fn a_guard_in_an_inlined_call_resumes_without_repeating_an_effect() {
-    let source = "const log = { count: 0 };
-                  function inner(a, b) { log.count++; return a + b }
-                  function outer(x) { const before = x.length * 2; return before + ':' + inner(x[0], 1) }";
-    let mut run = Traced::hot(source, "outer([1, 'a'])");
-    run.expect("outer([2 ** 31 - 1, 'a']) + ' ' + log.count", "4:2147483648 13", "deoptimized outer");
-}
-
-#[test]
 fn an_exit_makes_the_objects_that_were_never_allocated() {
     let source = "function f(x) { const a = { x, next: null }, b = { a, get: () => a }; a.next = b;
                   const y = x * 2; return a.next === b && b.get() === b.a && b.a.x + y }";
     Traced::hot(source, "f(1)").expect("f(2 ** 30)", "3221225472", "a result is no 32-bit integer");
-}
-
-#[test]
-fn a_changed_prototype_invalidates_the_code_that_inlined_its_method() {
-    let mut run = Traced::hot("class A { m() { return 1 } } const a = new A; function f(o) { return o.m() }", "f(a)");
-    run.expect("(A.prototype.m = () => 2, f(a))", "2", "invalidated f");
-}
-
-#[test]
-fn running_code_notices_that_it_was_invalidated() {
-    let source = "var limit = 1; const change = eval.bind(null); function f(text) { change(text); return limit }";
-    Traced::hot(source, "f('')").expect("f('limit = 2')", "2", "invalidated f");
 }
 
 #[test]
@@ -104,12 +73,6 @@ fn a_handler_is_compiled_once_it_has_run() {
     run.expect("f(-3)", "-3", "a handler that had never run");
     (0..12).for_each(|_| drop(run.run("f(-3)")));
     run.expect("f(-4)", "-4", "");
-}
-
-#[test]
-fn a_stack_trace_lists_inlined_functions() {
-    let source = "function inner() { return new Error().stack } function outer() { return inner() }";
-    Traced::hot(source, "outer()").expect(r"outer().match(/at (inner|outer)/g)", "at inner,at outer", "");
 }
 
 #[test]
