@@ -68,6 +68,11 @@ impl RememberedSet {
 }
 
 impl Heap {
+    /// Where compiled code finds the remembered bit of a slot in a small cell: `(chunk, bitmap, card)`. The bitmap
+    /// starts `bitmap` bytes into the aligned `chunk` bytes around the slot, and has a word for each `card` bytes.
+    pub const REMEMBERED_BITS: (usize, usize, usize) =
+        (crate::block::CHUNK_BYTES, Bitmap::Remembered as usize * crate::block::BLOCK_BYTES, CARD_BYTES);
+
     /// Writes a traced word.
     ///
     /// # Safety

@@ -1,23 +1,18 @@
 //! Cranelift for the host, and executable memory. Nothing is set up until the first compilation.
 
+use crate::lower::stubs;
 use cranelift_codegen::Context;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Function, InstBuilder, MemFlagsData, UserFuncName};
-use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
+use cranelift_codegen::ir::Function;
+use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-/// How many arguments the stub passes on.
-pub const STUB_ARGUMENTS: usize = 6;
-
 pub struct Backend {
     pub isa: OwnedTargetIsa,
-    /// `(function, arguments)` calls the function with the words at `arguments`, and puts its result in the first. It
-    /// changes no register.
     pub stub: Executable,
+    pub barrier: Executable,
 }
 
 /// Machine code, which is never writable once it can run.
@@ -50,10 +45,11 @@ impl Executable {
         {
             panic!("{errors}\n{}", context.func);
         }
-        let address = defined.and_then(|()| module.finalize_definitions()).map(|()| module.get_finalized_function(id));
+        let is_ready = defined.is_ok() && module.finalize_definitions().is_ok();
+        let address = is_ready.then(|| module.get_finalized_function(id));
         let mut executable = Executable { module: Some(module).into(), address: 0, size: 0, listing: None };
         let code = context.take_compiled_code()?;
-        (executable.address, executable.size) = (address.ok()? as usize, code.code_buffer().len());
+        (executable.address, executable.size) = (address? as usize, code.code_buffer().len());
         executable.listing = code.vcode;
         Some(executable)
     }
@@ -68,33 +64,8 @@ pub fn backend() -> Option<&'static Backend> {
             flags.set(name, value).expect("Cranelift has this setting");
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        Some(Backend { stub: Executable::new(&isa, stub(&isa), false)?, isa })
+        let stub = Executable::new(&isa, stubs::cold_call(&*isa), false)?;
+        Some(Backend { barrier: Executable::new(&isa, stubs::barrier(&*isa, stub.address), false)?, stub, isa })
     });
     BACKEND.as_ref()
-}
-
-/// Whether the processor rounds floats itself.
-pub fn has_rounding() -> bool {
-    backend().is_some_and(|backend| backend.isa.has_round())
-}
-
-fn stub(isa: &OwnedTargetIsa) -> Function {
-    let signature = crate::lower::signature(2, I64, CallConv::PreserveAll);
-    let mut function = Function::with_name_signature(UserFuncName::default(), signature);
-    let mut context = FunctionBuilderContext::new();
-    let mut builder = FunctionBuilder::new(&mut function, &mut context);
-    let entry = builder.create_block();
-    builder.append_block_params_for_function_params(entry);
-    builder.switch_to_block(entry);
-    let (target, words) = (builder.block_params(entry)[0], builder.block_params(entry)[1]);
-    let arguments: [_; STUB_ARGUMENTS] =
-        std::array::from_fn(|index| builder.ins().load(I64, MemFlagsData::trusted(), words, 8 * index as i32));
-    let called = builder.import_signature(crate::lower::signature(STUB_ARGUMENTS, I64, isa.default_call_conv()));
-    let call = builder.ins().call_indirect(called, target, &arguments);
-    let result = builder.inst_results(call)[0];
-    builder.ins().store(MemFlagsData::trusted(), result, words, 0);
-    builder.ins().return_(&[]);
-    builder.seal_all_blocks();
-    builder.finalize(isa.frontend_config());
-    function
 }

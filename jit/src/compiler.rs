@@ -56,8 +56,7 @@ impl Job {
     fn compile(mut self) -> Option<Machine> {
         let backend = backend()?;
         let needs = passes::optimize(&mut self.graph, self.verifies);
-        let target = (&*backend.isa, backend.stub.address);
-        let function = lower::lower(&self.graph, &needs, self.addresses, &mut self.exits, target);
+        let function = lower::lower(&self.graph, &needs, self.addresses, &mut self.exits, backend);
         if let Some(dump) = &self.dump {
             dump(&format!("IR of {}\n{}", self.name, self.graph));
             dump(&format!("CLIF of {}\n{function}", self.name));

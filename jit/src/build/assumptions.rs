@@ -95,11 +95,11 @@ impl Builder<'_> {
     pub(super) fn admit(&mut self, value: NodeId, record: Record, fallback: &mut Fallback) -> Option<NodeId> {
         let (admitted, is_float) = (Type::of_record(record), self.node(value).rep == Rep::Float64);
         if admitted == Type::INT32 && !self.has_exited() {
-            return Some(self.to_int32(value));
+            return Some(self.expect_int32(value));
         } else if admitted == Type::DOUBLE && !self.has_exited()
             || is_float && admitted.contains(Type::DOUBLE) && admitted.is(Type::NUMBER)
         {
-            let float = self.to_float(value);
+            let float = self.expect_float(value);
             return Some(self.emit(Op::AsDouble, &[float]));
         }
         let value = match admitted & Type::NUMBER {

@@ -85,7 +85,7 @@ impl Builder<'_> {
             ("random", _) => return Some(self.call_helper(&rt::RANDOM, &[], Type::NUMBER)),
             ("floor" | "ceil" | "round" | "trunc", &[int]) if are_ints => return Some(int),
             ("abs", &[int]) if are_ints => {
-                let operands = [self.int(0), self.to_int32(int)];
+                let operands = [self.int(0), self.expect_int32(int)];
                 let negated = self.emit_checked(Op::Checked(IntOp::Subtract), &operands, Reason::Overflow);
                 return Some(
                     self.emit_node(Op::Int(IntOp::Max), &[operands[1], negated], |node| node.range = Range::NATURAL),
@@ -96,7 +96,7 @@ impl Builder<'_> {
             ("min", [_, _, ..]) => (if are_ints { Op::Int(IntOp::Min) } else { Op::Float(FloatOp::Min) }, 2),
             ("max", [_, _, ..]) => (if are_ints { Op::Int(IntOp::Max) } else { Op::Float(FloatOp::Max) }, 2),
             ("pow", &[base, exponent]) => {
-                let operands = [base, exponent].map(|operand| self.to_float(operand));
+                let operands = [base, exponent].map(|operand| self.expect_float(operand));
                 return Some(self.power(operands));
             }
             ("abs", [_]) => (Op::Float(FloatOp::Abs), 1),
@@ -110,8 +110,9 @@ impl Builder<'_> {
             (_, [_, _]) => (Op::Float(FloatOp::Function(math::binary(name)? as usize)), 2),
             _ => return None,
         };
-        let convert =
-            |&argument: &NodeId| if let Op::Int(_) = op { self.truncate(argument) } else { self.to_float(argument) };
+        let convert = |&argument: &NodeId| {
+            if let Op::Int(_) = op { self.truncate(argument) } else { self.expect_float(argument) }
+        };
         let operands: Vec<NodeId> = arguments.iter().map(convert).collect();
         let first = self.emit(op, &operands[..count]);
         Some(operands[count..].iter().fold(first, |result, &next| self.emit(op, &[result, next])))
@@ -147,7 +148,7 @@ impl Builder<'_> {
     /// Scanners often read one past the end, which a site shows by having exited once.
     fn character(&mut self, string: NodeId, index: NodeId, as_string: bool) -> Option<NodeId> {
         self.guard_type(string, Type::STRING);
-        let bounds = [self.to_exact_int32(index), self.string_length(string)];
+        let bounds = [self.expect_exact_int32(index), self.string_length(string)];
         let inside = |this: &mut Self| {
             let unit = this.emit(Op::CharCode, &[string, bounds[0]]);
             Some(if as_string { this.emit(Op::CharString, &[unit]) } else { unit })

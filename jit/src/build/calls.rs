@@ -219,6 +219,10 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         let (checked, info) = self.expect_target(site, callee);
         let new_target = if new_target == callee { checked } else { new_target };
+        let is_array = |it: Object| self.vm.is_intrinsic(it, windlass_vm::Intrinsic::Array);
+        if arguments.len() != 1 && new_target == checked && self.cell_of(checked).is_some_and(is_array) {
+            return Some(self.new_array(arguments));
+        }
         let info = info.filter(|info| info.is_constructor() && info.existing_feedback().is_some());
         let is_derived = info.is_some_and(|info| info.function().kind == FunctionKind::DerivedConstructor);
         let Some(info) = info else {

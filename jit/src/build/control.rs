@@ -144,10 +144,10 @@ impl Builder<'_> {
     pub(super) fn switch(&mut self, value: NodeId, (low, count): (i32, u32), first: u32, default: u32) -> Option<()> {
         let (mut others, body) = (vec![], self.frame().body);
         let int = match self.hint().is_empty() {
-            true => Some(self.to_int32(value)),
+            true => Some(self.expect_int32(value)),
             false => self.proceed_if(Test::Is(Type::NUMBER), &[value], true, &mut others).and_then(|()| {
-                let (float, int) = (self.to_float(value), self.truncate(value));
-                let whole = self.to_float(int);
+                let (float, int) = (self.expect_float(value), self.truncate(value));
+                let whole = self.expect_float(int);
                 let same = Test::Float(windlass_vm::operators::Comparison::Equal);
                 self.proceed_if(same, &[float, whole], true, &mut others).map(|()| int)
             }),

@@ -60,9 +60,9 @@ impl Builder<'_> {
             }
             true => self
                 .require(fallback, Test::Is(Type::INT32), &[key], true, Reason::WrongType)
-                .map(|()| self.to_int32(key)),
-            false if profile.contains(Profile::DOUBLE_INDEX) => Some(self.to_exact_int32(key)),
-            false => Some(self.to_int32(key)),
+                .map(|()| self.expect_int32(key)),
+            false if profile.contains(Profile::DOUBLE_INDEX) => Some(self.expect_exact_int32(key)),
+            false => Some(self.expect_int32(key)),
         };
         let Some(index) = index else { return vec![] };
         let known = self.cell_of::<TypedArray>(object).map(|array| Receiver::Typed(array.element_type()));
@@ -107,7 +107,7 @@ impl Builder<'_> {
     fn whole_index(&mut self, key: NodeId, fallback: &mut Fallback) -> Option<NodeId> {
         self.require(fallback, Test::Is(Type::NUMBER), &[key], true, Reason::WrongType)?;
         let int = self.truncate(key);
-        let floats = [self.to_float(key), self.to_float(int)];
+        let floats = [self.expect_float(key), self.expect_float(int)];
         self.require(fallback, Test::Float(Comparison::Equal), &floats, true, Reason::WrongType).map(|()| int)
     }
 
@@ -212,7 +212,7 @@ impl Builder<'_> {
                         self.guard_type(element, Type::NUMBER);
                         element
                     }
-                    kinds if kinds.is_empty() => self.to_int32(element),
+                    kinds if kinds.is_empty() => self.expect_int32(element),
                     _ => element,
                 }
             }
@@ -395,12 +395,12 @@ impl Builder<'_> {
         }
         let value = match element {
             ElementType::Uint8Clamped => {
-                [(IntOp::Max, 0), (IntOp::Min, 255)].into_iter().fold(self.to_int32(value), |int, (op, bound)| {
+                [(IntOp::Max, 0), (IntOp::Min, 255)].into_iter().fold(self.expect_int32(value), |int, (op, bound)| {
                     let operands = [int, self.int(bound)];
                     self.emit(Op::Int(op), &operands)
                 })
             }
-            _ if is_float => self.to_float(value),
+            _ if is_float => self.expect_float(value),
             _ => self.truncate(value),
         };
         let bounds = [index, self.typed_length(array)];

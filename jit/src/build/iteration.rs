@@ -86,7 +86,7 @@ impl Builder<'_> {
         if fallback.is_generic() {
             self.require(fallback, Test::Is(Type::INT32), &[self.get(next)], true, Reason::WrongType)?;
         }
-        let index = self.to_int32(self.get(next));
+        let index = self.expect_int32(self.get(next));
         self.require(fallback, Test::Is(Type::ARRAY), &[array], true, Reason::WrongType)?;
         let (flags, length) = (self.load_int(array, Field::ARRAY_FLAGS), self.load_int(array, Field::ARRAY_LENGTH));
         self.require(fallback, Test::Bits(ArrayFlags::SPARSE.bits().into()), &[flags], false, Reason::WrongShape)?;
@@ -131,7 +131,7 @@ impl Builder<'_> {
         done: u32,
     ) -> Option<()> {
         let (mut ended, mut stepped, mut fallback) = (vec![], vec![], Fallback::new(!self.hint().is_empty()));
-        let bounds = [self.to_int32(self.get(index)), self.load_int(keys, Field::TAG)];
+        let bounds = [self.expect_int32(self.get(index)), self.load_int(keys, Field::TAG)];
         let has_key = self.proceed_if(Test::Below, &bounds, true, &mut ended).and_then(|()| {
             let shape = self.emit(Op::ShapeOf, &[object]);
             let lists = [self.load(shape, ENUMERATION, Type::ANY), keys];

@@ -115,7 +115,9 @@ impl Builder<'_> {
         } else {
             let shape = self.vm.shapes.get(layout.tag);
             let is_arguments = shape.class() == &windlass_vm::arguments::ARGUMENTS;
-            let length = is_arguments.then(|| self.property_field(shape.field(0).owner, shape.location(0)))?;
+            let owner = is_arguments.then(|| shape.field(0).owner)?;
+            self.depend(Subject::Field(owner));
+            let length = self.property_field(owner, shape.location(0));
             (known(self, known(self, object, Field::STORAGE)?, Field::OBJECT_SLOTS)?, known(self, object, length)?)
         };
         let indices = 0..self.reducer.graph.int_of(length)? as usize;

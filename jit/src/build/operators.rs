@@ -19,17 +19,17 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn to_int32(&mut self, value: NodeId) -> NodeId {
+    pub(super) fn expect_int32(&mut self, value: NodeId) -> NodeId {
         let is_exact = self.node(value).rep == Rep::Float64 || !self.type_of(value).contains(Type::INT32);
         self.convert(if is_exact { Op::ToExactInt32 } else { Op::ToInt32 }, value, Type::INT32)
     }
 
     /// Also takes a double that is whole.
-    pub(super) fn to_exact_int32(&mut self, value: NodeId) -> NodeId {
+    pub(super) fn expect_exact_int32(&mut self, value: NodeId) -> NodeId {
         self.convert(Op::ToExactInt32, value, Type::INT32)
     }
 
-    pub(super) fn to_float(&mut self, value: NodeId) -> NodeId {
+    pub(super) fn expect_float(&mut self, value: NodeId) -> NodeId {
         self.convert(Op::ToFloat64, value, Type::NUMBER)
     }
 
@@ -37,14 +37,14 @@ impl Builder<'_> {
         self.convert(Op::Truncate, value, Type::NUMBER | Type::ODDBALL)
     }
 
-    fn to_number(&mut self, value: NodeId, hint: Hint) -> NodeId {
+    fn expect_number(&mut self, value: NodeId, hint: Hint) -> NodeId {
         match hint {
             Hint::OVERFLOW if self.node(value).rep != Rep::Float64 => {
-                let int = self.to_int32(value);
-                self.to_float(int)
+                let int = self.expect_int32(value);
+                self.expect_float(int)
             }
             _ if hint.contains(Hint::ODDBALL) => self.convert(Op::ToNumber, value, Type::NUMBER | Type::ODDBALL),
-            _ => self.to_float(value),
+            _ => self.expect_float(value),
         }
     }
 
@@ -76,7 +76,7 @@ impl Builder<'_> {
             Binary::Divide => (IntOp::Divide, FloatOp::Divide),
             Binary::Remainder => (IntOp::Remainder, FloatOp::Remainder),
             Binary::Power => {
-                let operands = [left, right].map(|operand| self.to_number(operand, hint));
+                let operands = [left, right].map(|operand| self.expect_number(operand, hint));
                 return Some(self.power(operands));
             }
             Binary::BitAnd => return Some(self.bitwise(IntOp::And, [left, right], hint)),
@@ -112,14 +112,14 @@ impl Builder<'_> {
 
     fn arithmetic(&mut self, (int, float): (IntOp, FloatOp), operands: [NodeId; 2], hint: Hint) -> NodeId {
         if hint.is_empty() && !operands.iter().any(|&operand| self.is_wide(operand)) {
-            let operands = operands.map(|operand| self.to_int32(operand));
+            let operands = operands.map(|operand| self.expect_int32(operand));
             return self.emit_checked(Op::Checked(int), &operands, Reason::Overflow);
         }
         // The interpreter keeps a result in the form of a double if either operand has that form.
         let is_whole = |operand: NodeId| self.type_of(operand).is(Type::INT32) || self.node(operand).op == Op::Unsigned;
         let is_double = hint == Hint::DOUBLE && !operands.into_iter().all(is_whole) && float != FloatOp::Remainder;
         let hint = if hint.is_empty() { Hint::OVERFLOW } else { hint };
-        let operands = operands.map(|operand| self.to_number(operand, hint));
+        let operands = operands.map(|operand| self.expect_number(operand, hint));
         let ty = if is_double && float != FloatOp::Divide { Type::DOUBLE } else { Type::NUMBER };
         self.emit_typed(Op::Float(float), &operands, ty)
     }
@@ -127,7 +127,7 @@ impl Builder<'_> {
     fn bitwise(&mut self, op: IntOp, operands: [NodeId; 2], hint: Hint) -> NodeId {
         let operands = operands.map(|operand| {
             let is_unknown = self.node(operand).rep == Rep::Tagged && Hint::OVERFLOW.contains(hint);
-            if is_unknown { self.to_int32(operand) } else { self.truncate(operand) }
+            if is_unknown { self.expect_int32(operand) } else { self.truncate(operand) }
         });
         self.emit(Op::Int(op), &operands)
     }
@@ -201,7 +201,7 @@ impl Builder<'_> {
                 self.arithmetic((IntOp::Multiply, FloatOp::Multiply), [operand, minus_one], hint)
             }
             Unary::Negate => {
-                let float = self.to_number(operand, hint);
+                let float = self.expect_number(operand, hint);
                 self.emit_typed(
                     Op::Float(FloatOp::Negate),
                     &[float],
@@ -209,8 +209,8 @@ impl Builder<'_> {
                 )
             }
             Unary::ToNumber | Unary::ToNumeric if self.type_of(operand).is(Type::NUMBER) => operand,
-            Unary::ToNumber | Unary::ToNumeric if hint.is_empty() => self.to_int32(operand),
-            Unary::ToNumber | Unary::ToNumeric => self.to_number(operand, hint),
+            Unary::ToNumber | Unary::ToNumeric if hint.is_empty() => self.expect_int32(operand),
+            Unary::ToNumber | Unary::ToNumeric => self.expect_number(operand, hint),
         })
     }
 
@@ -227,10 +227,10 @@ impl Builder<'_> {
             return Some(self.test(Test::Is(Type::NULLISH), &[operands[1 - nullish]], true));
         } else if hint.is_empty() && !is_float || operands.iter().all(|&operand| self.type_of(operand).is(Type::INT32))
         {
-            let operands = operands.map(|operand| self.to_int32(operand));
+            let operands = operands.map(|operand| self.expect_int32(operand));
             return Some(self.test(Test::Int(on_numbers), &operands, true));
         } else if NUMBERS.contains(hint) || !is_equality && NUMBER_LIKE.contains(hint) {
-            let operands = operands.map(|operand| self.to_number(operand, hint));
+            let operands = operands.map(|operand| self.expect_number(operand, hint));
             return Some(self.test(Test::Float(on_numbers), &operands, true));
         }
         match op {

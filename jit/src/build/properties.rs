@@ -54,7 +54,6 @@ impl Builder<'_> {
     pub(super) fn property_field(&mut self, owner: Shape, location: Location) -> Field {
         let (Location::Inline(word) | Location::Overflow(word)) = location;
         let region = Regions::property(self.number(owner.field(owner.field_count() - 1).key.word()));
-        self.depend(Subject::Field(owner));
         match owner.record().contains(Record::OVERWRITTEN) {
             true => Field::mutable("field", word.into(), region),
             false => Field::part("field", usize::from(word) * 8, Width::Tagged, region),
@@ -69,6 +68,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_field(&mut self, object: NodeId, owner: Shape, location: Location) -> NodeId {
+        self.depend(Subject::Field(owner));
         let field = self.property_field(owner, location);
         let has_it = |it: &Object| {
             it.shape(self.vm)
@@ -161,10 +161,11 @@ impl Builder<'_> {
         )
     }
 
-    fn receiver_test(&mut self, group: &[Case]) -> Test {
+    fn receiver_test(&mut self, group: &[Case], is_load: bool) -> Test {
         for &case in group {
             case.watch().into_iter().for_each(|watch| self.depend(Subject::Name(watch)));
-            if matches!(case.action(), Action::Inline | Action::Overflow) {
+            // Records only widen, so a store need not depend on one.
+            if is_load && matches!(case.action(), Action::Inline | Action::Overflow) {
                 self.depend(Subject::Field(case.owner()));
             }
         }
@@ -188,7 +189,7 @@ impl Builder<'_> {
         let (mut outcomes, mut rest) = (vec![], vec![self.park()]);
         for (index, group) in groups.iter().enumerate() {
             let result = self.merge(std::mem::take(&mut rest)).and_then(|()| {
-                let test = self.receiver_test(group);
+                let test = self.receiver_test(group, matches!(access, Access::Load { .. }));
                 match index + 1 == groups.len() {
                     true => self.require(fallback, test, &[object], true, Reason::WrongShape)?,
                     false => self.proceed_if(test, &[object], true, &mut rest)?,
@@ -391,7 +392,7 @@ impl Builder<'_> {
         };
         let (Some(root), Some(case)) = (root, site.cases().find(is_default)) else { return Some(generic(self)) };
         self.assume_shape(constructor);
-        let test = self.receiver_test(&[case]);
+        let test = self.receiver_test(&[case], true);
         self.guard(test, &[constructor], true, Reason::WrongShape);
         self.depend(Subject::Binding(case.binding()));
         let is_direct = |id: u32| {

@@ -14,7 +14,7 @@ impl Lowering<'_> {
         self.builder.inst_results(call)[0]
     }
 
-    fn call_with(
+    pub(super) fn call_with(
         &mut self,
         target: Value,
         arguments: &[Value],
@@ -85,7 +85,7 @@ impl Lowering<'_> {
             for (&argument, offset) in [vm].iter().chain(arguments).zip((COLD_ARGUMENTS..).step_by(8)) {
                 this.store_in_buffer(argument, offset);
             }
-            let (target, stub) = (this.word(helper.address()), this.word(this.stub));
+            let (target, stub) = (this.word(helper.address()), this.word(this.backend.stub.address));
             let buffer = this.builder.ins().stack_addr(I64, this.buffer, COLD_ARGUMENTS);
             this.call_with(stub, &[target, buffer], I64, CallConv::PreserveAll);
             this.builder.ins().stack_load(I64, I64, this.buffer, COLD_ARGUMENTS)

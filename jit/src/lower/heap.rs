@@ -93,7 +93,8 @@ impl Lowering<'_> {
         self.split(is_marking, (slow, done));
         self.cold(slow, |this| {
             let slot = this.builder.ins().iadd_imm_s(base, offset as i64);
-            this.call_rarely(&runtime::BARRIER, &[owner, slot], this.node.origin);
+            let (barrier, vm) = (this.word(this.backend.barrier.address), this.word(this.addresses.vm));
+            this.call_with(barrier, &[vm, owner, slot], I64, CallConv::PreserveAll);
             this.jump(done, &[]);
         });
         self.enter(done);

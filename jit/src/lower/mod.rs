@@ -8,7 +8,9 @@ mod exits;
 mod heap;
 mod lookups;
 mod numbers;
+pub mod stubs;
 
+use crate::backend::Backend;
 use crate::ir::{self, BlockId, Convention, Graph, NodeId, Op, Regions, Rep};
 use crate::passes::Need;
 use crate::runtime::{self, ExitTable};
@@ -33,7 +35,7 @@ const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 const ACTIVATION: i32 = 0;
 const SCRATCH: i32 = ACTIVATION + size_of::<Activation>() as i32;
 const COLD_ARGUMENTS: i32 = SCRATCH + 8;
-const LIST: i32 = COLD_ARGUMENTS + 8 * crate::backend::STUB_ARGUMENTS as i32;
+const LIST: i32 = COLD_ARGUMENTS + 8 * stubs::COLD_ARGUMENT_COUNT as i32;
 
 /// The addresses that the code holds.
 #[derive(Clone, Copy)]
@@ -50,7 +52,7 @@ struct Lowering<'a> {
     graph: &'a Graph,
     needs: &'a [Need],
     addresses: Addresses,
-    stub: usize,
+    backend: &'a Backend,
     builder: FunctionBuilder<'a>,
     parameters: Vec<Value>,
     values: Vec<Option<Value>>,
@@ -68,7 +70,7 @@ struct Lowering<'a> {
     node: &'a ir::Node,
 }
 
-pub fn signature(parameters: usize, ty: Type, call_conv: CallConv) -> Signature {
+fn signature(parameters: usize, ty: Type, call_conv: CallConv) -> Signature {
     let returns = if call_conv == CallConv::PreserveAll { vec![] } else { vec![AbiParam::new(ty)] };
     Signature { params: vec![AbiParam::new(ty); parameters], returns, call_conv }
 }
@@ -79,8 +81,9 @@ pub fn lower(
     needs: &[Need],
     addresses: Addresses,
     exits: &mut ExitTable,
-    (isa, stub): (&dyn TargetIsa, usize),
+    backend: &Backend,
 ) -> Function {
+    let isa = &*backend.isa;
     let count = match graph.convention {
         Convention::Direct(parameters) => 3 + usize::from(parameters),
         Convention::Generic => 5,
@@ -102,7 +105,7 @@ pub fn lower(
         graph,
         needs,
         addresses,
-        stub,
+        backend,
         parameters: builder.block_params(entry).to_vec(),
         values: vec![None; graph.nodes.len()],
         blocks: vec![entry; graph.blocks.len()],

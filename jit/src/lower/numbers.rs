@@ -339,7 +339,7 @@ impl Lowering<'_> {
             let result = this.call_address(target, &operands, F64);
             this.canonical(result)
         };
-        let rounds = crate::backend::has_rounding();
+        let rounds = self.backend.isa.has_round();
         let ins = self.builder.ins();
         match op {
             FloatOp::Add => ins.fadd(left, right),

@@ -10,9 +10,11 @@ pub use liveness::Need;
 
 use crate::ir::Graph;
 
+type Pass = fn(&mut Graph);
+
 /// Optimizes a graph, and says which of its nodes the code needs.
 pub fn optimize(graph: &mut Graph, verify: bool) -> Vec<Need> {
-    let passes: [(&str, fn(&mut Graph)); _] = [
+    let passes: [(&str, Pass); _] = [
         ("building", |_| {}),
         ("phis", phis::run),
         ("simplification", |graph| simplify::run(graph, false)),
