@@ -68,7 +68,7 @@ fn rejections_and_limits_set_the_status() {
             rejected("--unhandled-rejections=warn"),
             rejected("--unhandled-rejections=none"),
             project.run(&["--time-limit", "50ms", "-e", "for (;;);"]),
-            project.run(&["--memory-limit", "4M", "-e", "for (let a = [];;) a = [a]"]),
+            project.run(&["--memory-limit", "4M", "-e", "for (var a = [];;) a = [a]"]),
         ]
         .join("\n")
     );
