@@ -1,6 +1,6 @@
 //! The global functions that percent-encode text.
 
-use crate::string::code_points;
+use crate::string::code_point_at;
 use windlass_vm::{Args, Completion, Intrinsic, JsString, Result, StringBuilder, Throw, Units, Value, Vm};
 
 /// A set of ASCII characters, as bits.
@@ -68,16 +68,22 @@ fn finish(vm: &mut Vm, out: StringBuilder, original: JsString) -> Completion {
 
 fn encode(vm: &mut Vm, value: Value, kept: Ascii) -> Completion {
     let (string, mut out) = (value.to_string(vm)?, StringBuilder::new());
-    for c in code_points(string.units(vm)?) {
-        if kept.contains(c) {
-            out.push_unit(vm, c as u8)?;
-        } else {
-            let c = char::from_u32(c).ok_or_else(|| malformed(vm))?;
-            c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|byte| push_escaped(vm, &mut out, byte))?;
+    let mut rest = string.units(vm)?;
+    while let Some(index) = rest.position(vm, |unit| !kept.contains(unit.into()))? {
+        let c = code_point_at(rest, index).and_then(|found| char::from_u32(found.0)).ok_or_else(|| malformed(vm))?;
+        if out.is_empty() {
+            out.reserve(vm, (2 * rest.len()).min(1 << 10))?;
         }
+        out.push_units(vm, rest.slice(..index))?;
+        c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|byte| push_escaped(vm, &mut out, byte))?;
+        rest = rest.slice(index + c.len_utf16()..);
         vm.poll()?;
     }
-    finish(vm, out, string)
+    if out.is_empty() {
+        return Ok(string.into());
+    }
+    out.push_units(vm, rest)?;
+    Ok(out.finish(vm)?.into())
 }
 
 pub fn escape(vm: &mut Vm, _: Value, args: Args) -> Completion {
