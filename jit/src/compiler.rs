@@ -134,8 +134,12 @@ impl tier::Compiler for Compiler {
         if let Some((_, heat)) = self.pending.iter().find(|(code, _)| code.info() == info && code.start() == start) {
             heat.fetch_add(1, Relaxed);
             return;
-        } else if !self.options.eager && !queue::is_available() {
+        } else if info.function().body().is_none_or(|body| body.registers > build::MAX_REGISTERS)
+            || !self.options.eager && !queue::is_available()
+        {
             return info.history().give_up();
+        } else if !build::has_stack(vm) {
+            return;
         }
         let (started, code) = (Instant::now(), Code::new(vm, info, start));
         let job = self.prepare(vm, code, closure);

@@ -112,7 +112,8 @@ impl Shape {
     pub const ENUMERATION: usize = ENUMERATION;
     /// The byte that says whether the class is exotic.
     pub const IS_EXOTIC_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, is_exotic);
-    pub const MAX_FIELDS: usize = 256;
+    /// Few enough that their storage, which grows by half, is always a small cell.
+    pub const MAX_FIELDS: usize = 640;
     pub const MAX_INLINE: usize = 64;
     /// The inline room of `{}`.
     pub const EMPTY_LITERAL_CAPACITY: usize = 4;

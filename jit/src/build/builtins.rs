@@ -17,7 +17,7 @@ impl Builder<'_> {
         link: (CallKind, Register),
         frequency: f32,
     ) -> Option<Option<NodeId>> {
-        let (owner, name) = function.origin().filter(|_| !self.has_exited())?;
+        let (owner, name) = function.origin().filter(|_| !self.has_exited() && has_stack(self.vm))?;
         let exit = &mut Fallback::new(false);
         Some(match (owner, name.as_str(), arguments) {
             (Intrinsic::Math, ..) => Some(self.math(name, arguments)?),

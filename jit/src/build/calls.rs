@@ -133,6 +133,7 @@ impl Builder<'_> {
         let is_possible = info.function().coroutine.is_none()
             && arguments <= MAX_ARGUMENTS
             && self.frames.len() <= MAX_DEPTH
+            && has_stack(self.vm)
             && self.reducer.graph.nodes.len() < MAX_NODES
             && depth <= usize::from(size <= 2 * SMALL_FUNCTION);
         // Calls in loops get what is left when others have used up their share.

@@ -9,6 +9,8 @@ use windlass_bytecode::{Instruction, Liveness, Operand, RegisterSet};
 
 /// Beyond this many nodes, paths go back to the interpreter, whose loops can be compiled on their own.
 const MAX_NODES: usize = 40_000;
+/// Likewise for copies of registers, which bounds the time and memory that a function with many of them takes.
+const MAX_COPIES: usize = 4_000_000;
 
 pub(super) struct Analysis {
     pub liveness: Liveness,
@@ -79,7 +81,10 @@ impl Builder<'_> {
     }
 
     fn step(&mut self, instruction: Instruction) -> Option<()> {
-        if self.graph().nodes.len() > MAX_NODES && self.frames.len() == 1 && self.frame().offset > 0 {
+        let cases = if let Instruction::Switch { count, .. } = instruction { count as usize } else { 0 };
+        let is_too_large =
+            self.graph().nodes.len() + cases > MAX_NODES || self.copied + cases * self.registers.len() > MAX_COPIES;
+        if is_too_large && self.frames.len() == 1 {
             return self.exit(Reason::TooLarge);
         }
         // These rely on nothing, so the check can wait, perhaps for good.

@@ -85,6 +85,17 @@ struct Builder<'a> {
     numbers: HashMap<u64, u32>,
     /// The code units of bytecode that were inlined.
     inlined_size: usize,
+    /// How many registers were copied into paths and states.
+    copied: usize,
+}
+
+/// A native frame has no stack probes, so its spills and lists must fit in the stack's reserve.
+pub const MAX_REGISTERS: u16 = 2000;
+
+/// Whether the native stack has room for the builder, or for one more level of its inlining.
+pub fn has_stack(vm: &Vm) -> bool {
+    const NEEDED: usize = if cfg!(debug_assertions) { 128 << 10 } else { 16 << 10 };
+    windlass_vm::gc::platform::stack_pointer() > vm.stack_limit() + NEEDED
 }
 
 /// Gives the graph, and the site of each of its origins.
@@ -104,6 +115,7 @@ pub fn build(vm: &mut Vm, code: Code, closure: Closure) -> (Graph, Box<[Site]>) 
         subjects: HashSet::new(),
         numbers: HashMap::new(),
         inlined_size: 0,
+        copied: 0,
     };
     builder.begin(closure);
     builder.run();

@@ -70,6 +70,7 @@ impl Builder<'_> {
     pub(super) fn fork(&mut self, op: Op, inputs: &[NodeId], count: usize) -> Vec<Path> {
         self.end_block(op, inputs);
         let from = self.park();
+        self.copied += count * from.registers.len();
         let successor = |_| {
             let block = self.new_block();
             self.graph().link(from.block, block);

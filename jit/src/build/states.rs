@@ -21,6 +21,7 @@ impl Builder<'_> {
         let saved =
             live.iter().filter(|&it| ![Some(Register::UNDEFINED), Some(Register::SCOPE), catches].contains(&Some(it)));
         let values = saved.filter_map(|register| Some((register, registers[register.index()]?))).collect();
+        self.copied += self.registers.len();
         self.graph().add_state(State { caller, offset, link, catches, values })
     }
 

@@ -76,6 +76,21 @@ fn a_handler_is_compiled_once_it_has_run() {
 }
 
 #[test]
+fn objects_with_hundreds_of_fields_share_their_code() {
+    let source = "const Big = new Function(Array.from({ length: 600 }, (_, i) => `this.p${i} = ${i}`).join(';'));
+                  const spare = new Big; function f(o) { return o.p599 }";
+    Traced::hot(source, "f(new Big)").expect("f(spare)", "599", "");
+}
+
+#[test]
+fn a_list_that_applies_itself_is_not_inlined_without_end() {
+    let source = "const apply = Function.prototype.apply;
+                  function f() { const list = [apply, 0]; list[1] = list; return apply.apply(apply, list) }
+                  function g() { try { f() } catch (error) { return error.name } }";
+    assert_eq!(Traced::hot(source, "g()").run("g()").0, "RangeError");
+}
+
+#[test]
 fn a_generator_resumes_in_compiled_code() {
     let source = "function* count() { for (let i = 0; ; i++) yield i * i } const squares = count()";
     let mut run = Traced::hot(source, "squares.next()");
