@@ -21,28 +21,6 @@ fn can_wait(graph: &Graph, node: &Node) -> bool {
     }
 }
 
-/// A check for the hole is not needed right before a check, with the same state, that the hole would fail too.
-fn drop_implied_hole_checks(graph: &mut Graph, block: BlockId) {
-    let mut nodes = std::mem::take(&mut graph[block].nodes);
-    nodes.dedup_by(|next, previous| {
-        let (first, second) = (&graph[*previous], &graph[*next]);
-        let rejects_hole = match second.op {
-            Op::Guard(Test::Is(ty), true) => !ty.contains(Type::HOLE),
-            Op::Guard(Test::Shape(_), true) => true,
-            op => op.role() == Role::Conversion,
-        };
-        let is_implied = first.op == Op::Guard(Test::Is(Type::HOLE), false)
-            && rejects_hole
-            && (first.state, &first.inputs) == (second.state, &second.inputs);
-        if is_implied {
-            graph[*next].given[0] |= Type::HOLE;
-            *previous = *next;
-        }
-        is_implied
-    });
-    graph[block].nodes = nodes;
-}
-
 pub fn run(graph: &mut Graph) -> Vec<Need> {
     let mut needs = vec![Need::Never; graph.nodes.len()];
     let mut is_saved = vec![false; graph.states.len()];
@@ -65,7 +43,6 @@ pub fn run(graph: &mut Graph) -> Vec<Need> {
     for block in graph.order.clone() {
         graph[block].phis.retain(|phi| needs[phi.index()] != Need::Never);
         graph[block].nodes.retain(|node| needs[node.index()] != Need::Never);
-        drop_implied_hole_checks(graph, block);
         let entries = graph.entries(block);
         let follows_cold = !entries.is_empty() && entries.iter().all(|&from| graph[from].cold);
         let leaves = !entries.is_empty() && matches!(graph[graph.end(block)].op, Op::Exit | Op::Unwind);

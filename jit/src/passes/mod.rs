@@ -1,6 +1,7 @@
 //! The passes, which run on the compiler thread.
 
 mod escape_analysis;
+mod fusion;
 mod hoist;
 mod liveness;
 mod phis;
@@ -33,5 +34,7 @@ pub fn optimize(graph: &mut Graph, verify: bool) -> Vec<Need> {
             graph.verify(name);
         }
     }
-    liveness::run(graph)
+    let needs = liveness::run(graph);
+    fusion::run(graph, &needs);
+    needs
 }

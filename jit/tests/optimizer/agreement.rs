@@ -31,3 +31,13 @@ fn operators_agree_with_the_interpreter() {
         assert!(expected == actual, "the tiers differ on {expression}");
     }
 }
+
+#[test]
+fn passes_agree_with_the_interpreter_when_their_assumptions_break() {
+    let results =
+        |builder: windlass::RuntimeBuilder| builder.build().eval::<Vec<String>>(include_str!("surprises.js")).unwrap();
+    let expected = results(builder(Jit::Off));
+    for eager in [builder(Jit::Eager), builder(Jit::Eager).deopt_every(17), builder(Jit::Eager).gc_stress(7)] {
+        assert_eq!(results(eager), expected);
+    }
+}

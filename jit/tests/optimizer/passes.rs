@@ -24,6 +24,11 @@ fn a_loop_keeps_no_invariant_check_and_no_bounds_check() {
 }
 
 #[test]
+fn an_element_is_checked_as_it_is_unboxed() {
+    assert_snapshot!(graph("function f(a) { return a[0] * a[1] }", "f([1.5, 2])"));
+}
+
+#[test]
 fn a_truncated_sum_is_not_checked() {
     assert_snapshot!(graph("function f(a, b) { return (a + b + a * 31) | 0 }", "f(2 ** 30, 2 ** 30)"));
 }
