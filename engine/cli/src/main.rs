@@ -5,6 +5,7 @@ mod dump;
 mod executable;
 mod files;
 mod host;
+mod imports;
 mod options;
 mod outcome;
 mod program;

@@ -1,11 +1,12 @@
 //! The command line, and the runtime that it describes.
 
+use crate::imports::Imports;
 use crate::program::Goal;
 use crate::{compile, dump, files, host};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use windlass::{Console, Engine, FolderLoader, Jit, Runtime, RuntimeBuilder};
+use windlass::{Console, Engine, Jit, Runtime, RuntimeBuilder};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -199,10 +200,10 @@ impl RunOptions {
 
     pub fn builder(&self, engine: &Engine) -> RuntimeBuilder {
         let log = |line: &str| eprintln!("{line}");
-        let files = FolderLoader::new("/").expect("the root folder exists");
         let console =
             Console::new(host::Output).errors(std::io::stderr()).colors(host::wants_colors(std::io::stdout()));
-        let mut builder = Runtime::builder(engine).console_with(console).web_globals().module_loader(files);
+        let mut builder =
+            Runtime::builder(engine).console_with(console).web_globals().module_loader(Imports::default());
         let arguments = self.arguments().to_vec();
         builder = builder.module(host::MODULE, move |cx, exports| host::fill_module(cx, exports, &arguments));
         builder = match self.unhandled_rejections {

@@ -111,3 +111,23 @@ fn a_profile_names_the_running_function_and_a_report_escapes_it() {
 fn completions_know_the_flags() {
     assert!(Project::with(&[]).run(&["completions", "bash"]).contains("--memory-limit"));
 }
+
+#[test]
+fn imports_resolve_as_in_node() {
+    let project = Project::with(&[
+        ("node_modules/dual/package.json", br#"{ "exports": { ".": { "require": "./a.cjs", "import": "./a.mjs" } } }"#),
+        ("node_modules/dual/a.mjs", b"export default 'dual'"),
+        ("node_modules/plain/package.json", br#"{ "type": "module", "main": "lib/main" }"#),
+        ("node_modules/plain/lib/main.js", b"export default 'plain'"),
+        ("node_modules/old/index.js", b"module.exports = 1"),
+        ("src/data.json", b"\xef\xbb\xbf[1]"),
+        (
+            "src/a b.js",
+            b"import dual from 'dual'; import plain from 'plain'; import data from './data.json' with { type: 'json' };
+            console.log(dual, plain, data, import.meta.url.split('/').pop());
+            for (const name of ['old', 'node:fs', 'fs', 'absent', './absent.js', 'dual/a.mjs'])
+                await import(name).catch(error => console.log(error.message.split('\\n')[0]))",
+        ),
+    ]);
+    assert_snapshot!(project.run(&["src/a b.js"]));
+}
