@@ -75,8 +75,16 @@ pub fn delete(vm: &mut Vm, target: Value, key: Value, strict: bool) -> Result<bo
 }
 
 /// `ForInOpen`: the object and its keys.
+#[inline]
 pub fn open_for_in(vm: &mut Vm, source: Value) -> Result<(Value, Slots)> {
-    if source.is_nullish() {
+    // Only the shape of an ordinary object with fields has its keys cached.
+    if let Some(object) = source.as_object()
+        && let Some(keys) = object.shape(vm).0.load_optional(Shape::ENUMERATION)
+        && object.elements().is_empty()
+        && Object::is_silent_chain(vm, object.shape(vm).prototype())
+    {
+        return Ok((source, keys));
+    } else if source.is_nullish() {
         return Ok((source, Slots::empty()));
     }
     let object = source.to_object(vm)?;

@@ -91,7 +91,7 @@ impl Builder<'_> {
             (Action::Dictionary | Action::Generic | Action::Copy, _) => false,
             (Action::Binding | Action::BindingAccessor, _) if case.binding().get().is_hole() => false,
             (_, Access::Has) => primitive_type(case.shape_id()).is_none(),
-            (Action::InlineAccessor | Action::OverflowAccessor, _) => false,
+            (Action::InlineAccessor | Action::OverflowAccessor, _) => matches!(access, Access::Load { .. }),
             (Action::ArrayLength, _) => !self.vm.shapes.get(case.shape_id()).is(ShapeFlags::DICTIONARY),
             (Action::BindingAccessor, _) => {
                 let accessor = Accessor::assume(case.binding().get());
@@ -123,6 +123,19 @@ impl Builder<'_> {
                 let function = self.constant(function);
                 self.call_value(function, this, &arguments, link, 1.0)
             }
+            (Action::InlineAccessor | Action::OverflowAccessor, Access::Load { receiver, dst }) => {
+                let accessor = self.load_field(object, case.owner(), location);
+                let getter = match self.cell_of::<Accessor>(accessor) {
+                    Some(known) => self.constant(known.getter()),
+                    None => self.load(
+                        accessor,
+                        Field::constant("getter", Accessor::GETTER),
+                        Type::CALLABLE | Type::UNDEFINED,
+                    ),
+                };
+                self.require(fallback, Test::Is(Type::CALLABLE), &[getter], true, Reason::WrongType)?;
+                self.call_value(getter, receiver, &[], (CallKind::Call, dst), 1.0)
+            }
             (Action::Binding, Access::Load { .. }) => Some(self.read_binding(case.binding())),
             (Action::Missing, _) => Some(self.undefined()),
             (Action::ArrayLength, _) => Some(self.load_int(object, Field::ARRAY_LENGTH)),
@@ -149,6 +162,15 @@ impl Builder<'_> {
 
     fn make_room(&mut self, object: NodeId, word: u16) -> Option<NodeId> {
         let storage = self.load(object, Field::STORAGE, Type::INTERNAL);
+        if self.cells.get(&storage) == Some(&Object::empty_storage().into())
+            && usize::from(word) == Object::FIRST_OVERFLOW
+        {
+            let mut words = vec![self.undefined(); 5];
+            words[0] = self.constant(windlass_vm::Slots::empty().into());
+            let storage = self.emit(Op::Allocate(Layout::internal(windlass_vm::Kind::Storage, 0)), &words);
+            self.store(object, Field::STORAGE, storage);
+            return Some(object);
+        }
         let (sizes, needed) = ([self.int(word.into()), self.load_int(storage, Field::CELL_WORDS)], self.word(word + 1));
         self.choose(
             Test::Below,

@@ -192,6 +192,9 @@ impl Reducer {
                 (settled || !given[0].intersects(Type::NUMBER)).then_some(inputs[0])
             }
             Op::Load(field) => match self.graph[inputs[0]].op {
+                Op::Allocate(layout) if field == Field::CELL_WORDS => {
+                    Some(self.graph.int(layout.words(self.graph[inputs[0]].inputs.len()) as i32))
+                }
                 Op::Allocate(layout) if field == Field::TAG => Some(self.graph.int(layout.tag as i32)),
                 Op::Allocate(_) if field.region.is_empty() => self.known_load(inputs[0], field),
                 _ => None,

@@ -131,20 +131,28 @@ impl Site {
         }
     }
 
+    /// The receiver and the key, if an object is used as a map here and the cases would be no help.
+    #[inline(always)]
+    fn dictionary_key(self, target: Value, key: Value) -> Option<(Object, Key)> {
+        let object = target.as_object().filter(|object| object.kind() == Kind::Object && object.table().is_some())?;
+        let key = Key::known(key)?;
+        let is_expected = if key.as_index().is_some() {
+            self.element_profile().contains(ElementProfile::OTHER)
+        } else {
+            self.state() == super::State::Megamorphic
+        };
+        is_expected.then_some((object, key))
+    }
+
     /// `GetKeyed`, short of calling a cached getter.
     #[inline]
     pub fn look_up_keyed(self, vm: &mut Vm, target: Value, key: Value) -> Result<Loaded> {
+        if let Some(value) = self.dictionary_key(target, key).and_then(|(object, key)| object.dictionary_value(vm, key))
+        {
+            return Ok(Loaded::Value(value));
+        }
         let key = self.key(vm, target, key, ["read", "reading"])?;
-        let Some(index) = key.as_index() else {
-            return match target
-                .as_object()
-                .filter(|_| self.state() == super::State::Megamorphic)
-                .and_then(|it| it.dictionary_value(vm, key))
-            {
-                Some(value) => Ok(Loaded::Value(value)),
-                None => self.look_up(vm, target, key, target, false),
-            };
-        };
+        let Some(index) = key.as_index() else { return self.look_up(vm, target, key, target, false) };
         if let Some(value) = self.load_element_quickly(target, index as usize) {
             return Ok(Loaded::Value(value));
         }
@@ -164,6 +172,9 @@ impl Site {
 
     /// `SetKeyed` or `DefineKeyed`.
     pub fn write_keyed(self, vm: &mut Vm, access: Access, target: Value, key: Value, value: Value) -> Result<()> {
+        if self.dictionary_key(target, key).is_some_and(|(object, key)| object.overwrite_entry(vm, key, value)) {
+            return Ok(());
+        }
         let key = self.key(vm, target, key, ["set", "setting"])?;
         let Some(index) = key.as_index().map(|index| index as usize) else {
             if self.state() == super::State::Megamorphic
@@ -227,12 +238,31 @@ impl Object {
             && Object::is_silent_chain(vm, shape.prototype())
     }
 
-    /// An own data property, if the object is an ordinary dictionary that has it.
-    #[inline]
-    pub fn dictionary_value(self, vm: &Vm, key: Key) -> Option<Value> {
-        let (table, entry) = self.find_entry(vm, key).filter(|_| self.kind() == Kind::Object)?;
-        let value = table.value(entry);
-        let plain = table.attributes(entry) == crate::Attributes::DEFAULT.bits() && self.class(vm).exotic.is_none();
-        (plain && !value.is_unmade()).then(|| value.cast::<crate::Binding>().map_or(value, crate::Binding::get))
+    /// A property of a dictionary of [`Kind::Object`], if it is plain data or is missing from the whole chain.
+    #[inline(always)]
+    fn dictionary_value(self, vm: &Vm, key: Key) -> Option<Value> {
+        let shape = self.shape(vm);
+        if shape.class().exotic.is_some() {
+            return None;
+        } else if let Some((table, entry)) = self.find_entry(vm, key) {
+            let value = table.value(entry);
+            let plain = table.attributes(entry) == crate::Attributes::DEFAULT.bits() && !value.is_unmade();
+            return plain.then(|| value.cast::<crate::Binding>().map_or(value, crate::Binding::get));
+        }
+        let lacks_it = |parent: Object| {
+            vm.is_intrinsic(parent, crate::Intrinsic::ObjectPrototype) && parent.find_entry(vm, key).is_none()
+        };
+        (key.as_index().is_none() && shape.prototype().is_none_or(lacks_it)).then_some(Value::UNDEFINED)
+    }
+
+    /// Stores to a plain property of a dictionary that no cache watches, if there is one.
+    #[inline(always)]
+    fn overwrite_entry(self, vm: &mut Vm, key: Key, value: Value) -> bool {
+        let shape = self.shape(vm);
+        let is_plain = !shape.is(ShapeFlags::UNIQUE) && shape.class().exotic.is_none();
+        let found = self
+            .find_entry(vm, key)
+            .filter(|(table, entry)| is_plain && table.attributes(*entry) == crate::Attributes::DEFAULT.bits());
+        found.map(|(table, entry)| table.set_value(vm, entry, value)).is_some()
     }
 }

@@ -64,11 +64,15 @@ impl Object {
 
     /// Whether the prototypes from this one up are known to add nothing to a `for`-`in` loop, and to have no indexed
     /// properties.
-    #[inline]
-    pub fn is_silent_chain(vm: &Vm, first: Option<Object>) -> bool {
-        let mut shapes = std::iter::successors(first.map(|it| it.shape(vm)), |it| Some(it.prototype()?.shape(vm)));
-        shapes.by_ref().take(Object::MAX_QUICK_CHAIN).all(|shape| !shape.is(ShapeFlags::ENUMERATES))
-            && shapes.next().is_none()
+    #[inline(always)]
+    pub fn is_silent_chain(vm: &Vm, mut link: Option<Object>) -> bool {
+        while let Some(shape) = link.map(|prototype| prototype.shape(vm)) {
+            if shape.is(ShapeFlags::ENUMERATES) {
+                return false;
+            }
+            link = shape.prototype();
+        }
+        true
     }
 
     /// The keys of a `for`-`in` loop, as strings, followed by any number of holes.

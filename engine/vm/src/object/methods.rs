@@ -204,8 +204,13 @@ impl Object {
 
     pub(crate) fn create_growing(self, vm: &mut Vm, key: Key, value: Value, growth: Growth) -> Result<bool> {
         let property = Property::data(value, Attributes::DEFAULT);
-        if self.interceptor(vm, key).is_none() && self.find(vm, key).is_none() {
-            return self.try_add(vm, key, property, growth);
+        match self.interceptor(vm, key).is_none().then(|| self.find(vm, key)) {
+            Some(None) => return self.try_add(vm, key, property, growth),
+            Some(Some((place, Attributes::DEFAULT))) => {
+                self.overwrite(vm, key, place, value);
+                return Ok(true);
+            }
+            _ => {}
         }
         self.define_own_property(vm, key, property.into())
     }

@@ -32,7 +32,7 @@ impl Object {
         Some(self.storage()).filter(|storage| storage.kind() == Kind::Table).map(Table::wrap)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_entry(self, vm: &Vm, key: Key) -> Option<(Table, Entry)> {
         let table = self.table()?;
         Some((table, table.find_word(vm, key.word())?))
