@@ -122,7 +122,7 @@ impl Vm {
                 let vm = &mut *self.0;
                 (vm.stack_base, vm.frame.0, vm.activation) = (0, std::ptr::null_mut(), std::ptr::null());
                 (vm.exception, vm.new_target) = (Value::UNDEFINED, Value::UNDEFINED);
-                self.1.take().map(RegisterStack::give_back);
+                self.1.take().into_iter().for_each(RegisterStack::give_back);
             }
         }
 
