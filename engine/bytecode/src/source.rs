@@ -44,6 +44,11 @@ impl Source {
         Source::from_wtf8(EVALUATED, encode_wtf8(text), caller)
     }
 
+    /// Like [`Source::evaluated`], for text that needs no encoding.
+    pub fn evaluated_ascii(text: &[u8], caller: Option<&Source>) -> Arc<Source> {
+        Source::from_wtf8(EVALUATED, text.to_vec(), caller)
+    }
+
     pub(crate) fn from_wtf8(name: &str, text: Vec<u8>, caller: Option<&Source>) -> Arc<Source> {
         let referrer = caller.map(|caller| caller.referrer().into());
         Arc::new(Source {

@@ -144,7 +144,12 @@ fn compile_eval(
     vm.check_eval_allowed()?;
     let charge = charge_text(vm, text.len())?;
     let units = text.units(vm)?;
-    let source = Source::evaluated(units.iter().take_while(|_| vm.check_termination().is_ok()), caller);
+    let source = match units {
+        crate::Units::Latin1(bytes) if bytes.len() < 1 << 22 && bytes.is_ascii() => {
+            Source::evaluated_ascii(bytes, caller)
+        }
+        _ => Source::evaluated(units.iter().take_while(|_| vm.check_termination().is_ok()), caller),
+    };
     vm.check_termination()?;
     source.keep(charge);
     let function = vm.compile(|limits| windlass_bytecode::compile_eval(&source, context, limits))?;
