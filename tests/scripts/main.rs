@@ -1,5 +1,6 @@
 //! Runs every script below this folder in each mode. What it prints must equal its `// expect: ` comments, in order.
 //! An `.mjs` file is a module, and a file whose name starts with `_` is only there to be imported.
+//! A `// gc-stress: N` line sets the interval between collections, for a script that makes each one slow.
 
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -41,7 +42,11 @@ fn main() -> Result<ExitCode> {
 
 fn check(path: &Path, mode: Mode) -> Result<()> {
     let is_module = path.extension().is_some_and(|extension| extension == "mjs");
-    let job = Job { mode, preludes: Vec::new(), main: Source::read(path)?, is_module };
+    let main = Source::read(path)?;
+    let interval =
+        main.text.lines().find_map(|line| line.strip_prefix("// gc-stress: ")).map(str::parse).transpose()?;
+    let mode = Mode { gc_stress: mode.gc_stress.and(interval.or(mode.gc_stress)), ..mode };
+    let job = Job { mode, preludes: Vec::new(), main, is_module };
     let expected = expectations(&job.main.text);
     ensure!(!expected.is_empty(), "the script has no `// expect: ` comment");
 

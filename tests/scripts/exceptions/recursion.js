@@ -1,4 +1,5 @@
-// Endless recursion is a RangeError by every route, and the runtime carries on.
+// Endless recursion is a RangeError by every route, and the runtime carries on. Each collection scans a full stack.
+// gc-stress: 10000
 function overflow(action) {
   try { action(); } catch (error) { return error.name; }
 }

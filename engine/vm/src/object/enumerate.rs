@@ -66,13 +66,14 @@ impl Object {
     /// properties.
     #[inline(always)]
     pub fn is_silent_chain(vm: &Vm, mut link: Option<Object>) -> bool {
-        while let Some(shape) = link.map(|prototype| prototype.shape(vm)) {
-            if shape.is(ShapeFlags::ENUMERATES) {
-                return false;
+        // A longer chain is left to the general path, which can be interrupted.
+        for _ in 0..32 {
+            match link.map(|prototype| prototype.shape(vm)) {
+                Some(shape) if !shape.is(ShapeFlags::ENUMERATES) => link = shape.prototype(),
+                end => return end.is_none(),
             }
-            link = shape.prototype();
         }
-        true
+        false
     }
 
     /// The keys of a `for`-`in` loop, as strings, followed by any number of holes.
