@@ -18,7 +18,7 @@ pub const TOMBSTONE: u64 = 0x22;
 /// The state bit of every cell that is not young. Stores into such a cell need the barrier.
 pub const OLD: u8 = 1;
 pub(crate) const IMMORTAL: u8 = 1 << 1;
-pub(crate) const LARGE: u8 = 1 << 2;
+pub const LARGE: u8 = 1 << 2;
 /// Scavenges take turns with these two bits. A young cell with the running scavenge's bit has been visited by it;
 /// one with the other bit survived the scavenge before.
 pub(crate) const SURVIVED: [u8; 2] = [1 << 3, 1 << 4];

@@ -31,7 +31,7 @@ mod stats;
 mod verify;
 mod window;
 
-pub use cell::{Cell, Header, Layout, NOT_POINTER, OLD, TOMBSTONE, Weak, young_header};
+pub use cell::{Cell, Header, LARGE, Layout, NOT_POINTER, OLD, TOMBSTONE, Weak, young_header};
 pub use collect::{Collection, Roots};
 pub use heap::{Config, Heap};
 pub use stats::{Event, Pause, Stats};

@@ -151,7 +151,17 @@ impl Comparison {
         }
     }
 
+    #[inline]
     pub fn apply(self, vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+        // Scanners compare characters, and most other strings differ in their first unit too.
+        let first_unit = |value: Value| value.as_string()?.flat_units()?.get(0);
+        match (first_unit(left), first_unit(right)) {
+            (Some(left), Some(right)) if left != right => Ok(self.on(left, right)),
+            _ => self.apply_in_full(vm, left, right),
+        }
+    }
+
+    fn apply_in_full(self, vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
         let preferred = match self {
             Comparison::StrictEqual => return left.strictly_equals(vm, right),
             Comparison::Equal if left.is_nullish() || right.is_nullish() => {

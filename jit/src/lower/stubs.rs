@@ -47,8 +47,10 @@ pub fn barrier(isa: &dyn TargetIsa, cold_call: usize) -> Function {
         builder.ins().brif(is_old, slow, &[], young, &[]);
 
         builder.switch_to_block(young);
-        let words = builder.ins().uload16(I32, TRUSTED, owner, offset_of!(Header, words) as i32);
-        builder.ins().brif(words, small, &[], slow, &[]);
+        // The size does not tell: a window on a large cell has one.
+        let state = builder.ins().load(I8, TRUSTED, owner, offset_of!(Header, state) as i32);
+        let is_large = builder.ins().band_imm_u(state, i64::from(gc::LARGE));
+        builder.ins().brif(is_large, slow, &[], small, &[]);
 
         builder.switch_to_block(small);
         let start = builder.ins().band_imm_s(slot, -(chunk as i64));
