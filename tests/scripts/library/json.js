@@ -27,3 +27,4 @@ console.log(JSON.stringify({ a: [], b: { skipped() {} }, c: [1, [undefined]] }, 
 // expect: {/.."a": [],/.."b": {},/.."c": [/....1,/....[/......null/....]/..]/}
 console.log(JSON.stringify(JSON.parse('{"big":12345678901234567890}', (key, value, { source }) => (source ? JSON.rawJSON(source) : value))));
 // expect: {"big":12345678901234567890}
+console.log(JSON.parse("[0.125,-12.5,1e3,2E-2,3e+1]").join()); // expect: 0.125,-12.5,1000,0.02,30

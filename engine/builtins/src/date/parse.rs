@@ -134,7 +134,9 @@ impl<Unit: Copy + Into<u16>> Parser<'_, Unit> {
     #[inline]
     fn skip(&mut self, symbol: u8) -> bool {
         let is_next = self.peek() == symbol.into();
-        self.rest = &self.rest[is_next.into()..];
+        if is_next {
+            self.rest = &self.rest[1..];
+        }
         is_next
     }
 

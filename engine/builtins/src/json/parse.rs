@@ -63,7 +63,10 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline(always)]
     fn eat(&mut self, unit: u8) -> bool {
         let found = self.peek() == unit;
-        self.at += usize::from(found);
+        // Not `+= usize::from(found)`: once that is inlined into an `if`, rustc 1.95 drops the comparison that it needs.
+        if found {
+            self.at += 1;
+        }
         found
     }
 
