@@ -122,7 +122,10 @@ impl Vm {
 
     fn drain_jobs(&mut self) -> Result<()> {
         loop {
-            self.roots.kept_targets = None;
+            // A stale word on the stack may still point at the list, which must then keep nothing alive.
+            if let Some(kept) = self.roots.kept_targets.take().and_then(Value::cast::<crate::Array>) {
+                kept.fill(self, 0..kept.len(), Value::HOLE);
+            }
             let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };
             self.jobs.old = self.jobs.old.saturating_sub(1);
             (job.run)(self, &job)?;
