@@ -146,3 +146,8 @@ pub mod __macros {
 extern crate self as windlass;
 
 use windlass_vm as vm;
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
