@@ -77,7 +77,8 @@ fn a_fragmented_heap_gives_its_memory_back() {
         "var all = []; for (let i = 0; i < 40000; i++) all.push([i, i, i, i, i, i, i, i].concat(all[0]))",
     );
     let full = rt.heap_stats().footprint;
-    live_after(&mut rt, "all = all.filter((_, index) => index % 10 == 0)");
+    // The old list is emptied, since a stale word on the stack may keep it alive.
+    live_after(&mut rt, "var old = all; all = old.filter((_, index) => index % 10 == 0); old.fill(0); old = null");
     assert!(rt.heap_stats().footprint < full / 5, "{full}: {:?}", rt.heap_stats());
     assert!(rt.eval::<bool>("all.every((item, index) => item[7] == index * 10)").unwrap());
 }

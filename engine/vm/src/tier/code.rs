@@ -182,6 +182,10 @@ impl Code {
     /// Stops the code from being entered, and tells its activations to leave it.
     pub fn discard(self, vm: &Vm) {
         self.0.set_tag(0);
+        if self.data().machine.is_none() {
+            // It will never run, but may wait long in the compiler's queue.
+            self.0.set_bits(KEPT, 0);
+        }
         let (info, feedback) = (self.info(), self.info().existing_feedback().expect("a compiled function has run"));
         info.history().discards = info.history().discards.saturating_add(1);
         vm.tiering.refill(feedback);
