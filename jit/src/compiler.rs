@@ -135,6 +135,7 @@ impl tier::Compiler for Compiler {
             heat.fetch_add(1, Relaxed);
             return;
         } else if info.function().body().is_none_or(|body| body.registers > build::MAX_REGISTERS)
+            || self.options.never_optimize.iter().any(|name| *name == info.function().name.to_string())
             || !self.options.eager && !queue::is_available()
         {
             return info.history().give_up();

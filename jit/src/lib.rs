@@ -23,6 +23,7 @@ pub use windlass_vm::tier::Log;
 pub fn attach(vm: &mut Vm, mut options: Options) {
     let tiering = &mut vm.tiering;
     (tiering.eager, tiering.log) = (options.eager, options.trace.take());
+    tiering.warm_up = options.warm_up.or(options.eager.then_some(2));
     tiering.forced_exits = options.deopt_every.filter(|&every| every > 0);
     tiering.countdown = tiering.forced_exits.unwrap_or_default();
     tiering.compiler = Some(Box::new(compiler::Compiler::new(options)));

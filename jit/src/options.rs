@@ -6,6 +6,10 @@ use crate::Log;
 pub struct Options {
     /// Compile on the script's thread after a couple of calls or iterations, for testing.
     pub eager: bool,
+    /// Compile after this many calls, or their worth of iterations, for testing.
+    pub warm_up: Option<u16>,
+    /// The names of functions that are only ever compiled as part of a caller, for testing.
+    pub never_optimize: Vec<String>,
     /// Make every Nth guard that runs fail, for testing.
     pub deopt_every: Option<u32>,
     /// Is told of each compilation, failed guard and invalidation, with its position and reason.

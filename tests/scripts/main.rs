@@ -13,13 +13,16 @@ use walkdir::WalkDir;
 use windlass_tests::job::{Jit, Job, Mode, Source};
 use windlass_tests::worker::{self, Worker};
 
-const MODES: [(&str, Mode); 3] = [
-    ("interpreter", Mode { jit: Jit::Off, gc_stress: None, gc_verify: false }),
-    ("eager", Mode { jit: Jit::Eager, gc_stress: None, gc_verify: false }),
-    ("gc-stress", Mode { jit: Jit::Eager, gc_stress: NonZeroU32::new(50), gc_verify: true }),
-];
 /// Only there to end a hang.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+fn modes() -> [(&'static str, Mode); 3] {
+    [
+        ("interpreter", Mode::with_jit(Jit::Off)),
+        ("eager", Mode::with_jit(Jit::Eager)),
+        ("gc-stress", Mode { gc_stress: NonZeroU32::new(50), gc_verify: true, ..Mode::with_jit(Jit::Eager) }),
+    ]
+}
 
 fn main() -> Result<ExitCode> {
     worker::serve_if_child();
@@ -31,7 +34,7 @@ fn main() -> Result<ExitCode> {
         if name.starts_with('_') || !(name.ends_with(".js") || name.ends_with(".mjs")) {
             continue;
         }
-        for (label, mode) in MODES {
+        for (label, mode) in modes() {
             let path = entry.path().to_owned();
             let name = format!("{}::{label}", path.strip_prefix(&root)?.display());
             trials.push(Trial::test(name, move || Ok(check(&path, mode)?)));

@@ -1,11 +1,12 @@
 //! The one place where the runners touch the engine.
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Sender, channel};
 
-use windlass::{ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, Value, block_on};
+use windlass::{ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, RuntimeBuilder, TierStats, Value, block_on};
 
-use crate::job::{Jit, Job, Outcome, Phase, Source, Thrown};
+use crate::job::{Jit, Job, Mode, Outcome, Phase, Source, Thrown, Tiers};
 
 const MEMORY_LIMIT: usize = 1 << 30;
 
@@ -16,24 +17,40 @@ const MEMORY_LIMIT: usize = 1 << 30;
 /// rejection of a module's evaluation is an error, and any other unhandled rejection is not. The worker's parent
 /// enforces the time limit.
 pub fn run(job: &Job) -> Outcome {
-    let files = FolderLoader::new("/").expect("the root folder exists");
-    let mut builder =
-        Runtime::builder(&Engine::new()).module_loader(files).memory_limit(MEMORY_LIMIT).jit(match job.mode.jit {
-            Jit::Auto => windlass::Jit::Auto,
-            Jit::Off => windlass::Jit::Off,
-            Jit::Eager => windlass::Jit::Eager,
-        });
-    if let Some(interval) = job.mode.gc_stress {
-        builder = builder.gc_stress(interval.get());
-    }
-    if job.mode.gc_verify {
-        builder = builder.gc_verify();
-    }
     let (printer, printed) = channel();
-    let (mut rt, mut phase) = (builder.console(Entries(printer.clone())).build(), Phase::Runtime);
+    let (mut rt, mut phase) = (builder(&job.mode).console(Entries(printer.clone())).build(), Phase::Runtime);
     let result = define_globals(&mut rt, printer).and_then(|()| execute(&mut rt, job, &mut phase));
     let error = result.err().map(|error| describe(&mut rt, &error, phase));
-    Outcome { output: printed.try_iter().collect(), error }
+    let TierStats { optimized_functions, loop_entries, deoptimizations, invalidations, .. } = rt.tier_stats();
+    let tiers = Tiers { compilations: optimized_functions, loop_entries, deoptimizations, invalidations };
+    Outcome { output: printed.try_iter().collect(), error, tiers }
+}
+
+fn builder(mode: &Mode) -> RuntimeBuilder {
+    // Its cache spares each job the parsing of the preludes.
+    static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
+    let files = FolderLoader::new("/").expect("the root folder exists");
+    let mut builder = Runtime::builder(&ENGINE).module_loader(files).memory_limit(MEMORY_LIMIT).jit(match mode.jit {
+        Jit::Auto => windlass::Jit::Auto,
+        Jit::Off => windlass::Jit::Off,
+        Jit::Eager => windlass::Jit::Eager,
+    });
+    if let Some(interval) = mode.gc_stress {
+        builder = builder.gc_stress(interval.get());
+    }
+    if mode.gc_verify {
+        builder = builder.gc_verify();
+    }
+    if let Some(interval) = mode.deopt_every {
+        builder = builder.deopt_every(interval);
+    }
+    if let Some(calls) = mode.warm_up {
+        builder = builder.warm_up(calls);
+    }
+    if mode.no_caches {
+        builder = builder.no_caches();
+    }
+    mode.never_optimize.iter().fold(builder, |builder, function| builder.never_optimize(function))
 }
 
 /// Takes what the console writes, which is one call's lines at a time.

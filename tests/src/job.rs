@@ -16,6 +16,13 @@ pub struct Job {
     pub is_module: bool,
 }
 
+impl Job {
+    /// A classic script that is no file.
+    pub fn script(mode: Mode, preludes: &[Source], text: String) -> Job {
+        Job { mode, preludes: preludes.to_vec(), main: Source { path: "main.js".into(), text }, is_module: false }
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
     pub path: PathBuf,
@@ -29,7 +36,8 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, clap::Args)]
+/// The fields mean what the flags of the `windlass` command do.
+#[derive(Clone, Default, Serialize, Deserialize, clap::Args)]
 pub struct Mode {
     /// When functions are compiled to machine code
     #[arg(long, value_enum, default_value_t)]
@@ -40,9 +48,44 @@ pub struct Mode {
     /// Check the whole heap around every collection
     #[arg(long)]
     pub gc_verify: bool,
+    /// Make every Nth guard of compiled code fail
+    #[arg(long, value_name = "N")]
+    pub deopt_every: Option<u32>,
+    /// Compile a function after N calls
+    #[arg(long, value_name = "N")]
+    pub warm_up: Option<u16>,
+    /// Compile the functions of these names only where they are inlined
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub never_optimize: Vec<String>,
+    /// Leave the inline caches empty
+    #[arg(long)]
+    pub no_caches: bool,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, clap::ValueEnum)]
+impl Mode {
+    pub fn with_jit(jit: Jit) -> Mode {
+        Mode { jit, ..Mode::default() }
+    }
+}
+
+/// As flags for the command.
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names = self.never_optimize.join(",");
+        let flags = [
+            Some(format!("--jit={:?}", self.jit).to_lowercase()),
+            self.no_caches.then(|| "--no-caches".into()),
+            self.gc_stress.map(|interval| format!("--gc-stress={interval}")),
+            self.gc_verify.then(|| "--gc-verify".into()),
+            self.deopt_every.map(|interval| format!("--deopt-every={interval}")),
+            self.warm_up.map(|calls| format!("--warm-up={calls}")),
+            (!names.is_empty()).then(|| format!("--never-optimize={names}")),
+        ];
+        f.write_str(&flags.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Jit {
     #[default]
     Auto,
@@ -55,6 +98,17 @@ pub struct Outcome {
     /// One entry for each call of `print` or `console.log`.
     pub output: Vec<String>,
     pub error: Option<Thrown>,
+    #[serde(default)]
+    pub tiers: Tiers,
+}
+
+/// What the optimizing tier did in a job.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tiers {
+    pub compilations: u64,
+    pub loop_entries: u64,
+    pub deoptimizations: u64,
+    pub invalidations: u64,
 }
 
 /// An uncaught exception.

@@ -2,12 +2,13 @@
 //! it is replaced only after a panic, a crash or a time-out, any of which fails the one job that it was running.
 
 use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{self, Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, panic, thread};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::host;
 use crate::job::{Job, Outcome};
@@ -52,6 +53,14 @@ impl Worker {
         Worker { command, time_limit, child: None }
     }
 
+    /// A worker that runs classic scripts in Node 22.8 or later, each job in a fresh context and whatever its mode.
+    pub fn node(program: &Path, time_limit: Duration) -> Self {
+        let mut command = Command::new(program);
+        // Jobs are short, and the reference should be V8's plainest tiers.
+        command.args(["--no-turbofan", "--no-maglev", "--single-threaded", "-e", include_str!("node_worker.js"), REPLY_MARK]);
+        Worker { command, time_limit, child: None }
+    }
+
     /// Fails if the engine panicked, crashed or ran out of time.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         let mut child = self.child.take().map_or_else(|| Connection::open(&mut self.command), Ok)?;
@@ -69,7 +78,7 @@ struct Connection {
 
 impl Connection {
     fn open(command: &mut Command) -> Result<Self> {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
         let jobs = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let (sender, replies) = mpsc::channel();
@@ -105,7 +114,7 @@ impl Drop for Connection {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::job::{Mode, Source};
+    use crate::job::Mode;
 
     /// A worker whose child is a shell script that acts on a word in each job.
     fn shell_worker(time_limit: Duration) -> impl FnMut(&str) -> String {
@@ -121,8 +130,7 @@ mod tests {
         command.args(["-c", &script]);
         let mut worker = Worker { command, time_limit, child: None };
         move |text| {
-            let main = Source { path: "test.js".into(), text: text.into() };
-            let job = Job { mode: Mode::default(), preludes: Vec::new(), main, is_module: false };
+            let job = Job::script(Mode::default(), &[], text.into());
             worker.run(&job).map_or_else(|error| error.to_string(), |outcome| outcome.output.concat())
         }
     }

@@ -299,6 +299,18 @@ impl RuntimeBuilder {
         self
     }
 
+    /// For testing: compiles a function after this many calls, or four times as many iterations of its loops.
+    pub fn warm_up(mut self, calls: u16) -> Self {
+        self.compiler.warm_up = Some(calls.max(1));
+        self
+    }
+
+    /// For testing: compiles the functions of this name only where they are inlined. Each call adds a name.
+    pub fn never_optimize(mut self, function: &str) -> Self {
+        self.compiler.never_optimize.push(function.into());
+        self
+    }
+
     /// Describes each compilation, failed guard and invalidation in one line.
     pub fn trace_jit(mut self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.compiler.trace = Some(Arc::new(log));

@@ -97,6 +97,12 @@ pub struct RunOptions {
     /// Make every Nth guard of compiled code fail
     #[arg(long, value_name = "N", help_heading = "Testing the engine")]
     deopt_every: Option<u32>,
+    /// Compile a function after N calls
+    #[arg(long, value_name = "N", help_heading = "Testing the engine")]
+    warm_up: Option<u16>,
+    /// Compile the functions of these names only where they are inlined
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Testing the engine")]
+    never_optimize: Vec<String>,
     /// Leave the inline caches empty
     #[arg(long, help_heading = "Testing the engine")]
     no_caches: bool,
@@ -230,6 +236,12 @@ impl RunOptions {
         }
         if let Some(interval) = self.deopt_every {
             builder = builder.deopt_every(interval);
+        }
+        if let Some(calls) = self.warm_up {
+            builder = builder.warm_up(calls);
+        }
+        for function in &self.never_optimize {
+            builder = builder.never_optimize(function);
         }
         if let Some(function) = &self.dump {
             builder = builder.dump_jit(function, log);

@@ -61,6 +61,8 @@ pub struct Tiering {
     pub compiler: Option<Box<dyn Compiler>>,
     /// Compile after a couple of calls or iterations, for testing.
     pub eager: bool,
+    /// How many calls make a function hot, in place of the usual budget, for testing.
+    pub warm_up: Option<u16>,
     pub log: Option<Log>,
     /// Every how many guards compiled code exits on purpose, for testing, and how many are left until then.
     pub forced_exits: Option<u32>,
@@ -72,7 +74,10 @@ impl Tiering {
     pub(crate) const CALL_COST: i32 = 4;
 
     pub(crate) fn first_budget(&self, body: &Body) -> i32 {
-        if self.eager { 2 * Tiering::CALL_COST } else { 2000 + body.code.len().min(1 << 20) as i32 }
+        match self.warm_up {
+            Some(calls) => i32::from(calls) * Tiering::CALL_COST,
+            None => 2000 + body.code.len().min(1 << 20) as i32,
+        }
     }
 
     /// Code that keeps being discarded has to earn each further compilation with more time in the interpreter.

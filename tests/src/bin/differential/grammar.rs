@@ -1,9 +1,9 @@
 //! The grammar of generated programs. In a template, `@` and a letter stand for a symbol; `@B` is a block of
-//! statements and `@F` a call of an earlier function.
+//! statements, `@F` a call of an earlier function and `@T` a tick. [`themes`](crate::themes) adds templates to the symbols.
 //!
 //! Generated code sees the names of `prelude.js`, and its own `x`, `y`, `z` (values), `o` (an object), `a` (an array)
 //! and `i` (the innermost counter, never assigned). Programs end, and stay small, because:
-//! - a loop has a fixed count or walks an array, and no array grows past 32 elements;
+//! - a loop has a fixed count or walks an array, and no array that it walks grows past 32 elements;
 //! - functions call only earlier ones, and code that runs implicitly (`@E`) runs no other code;
 //! - a sum that may be a string is clipped or used up, and no BigInt outlives its expression.
 //!
@@ -16,7 +16,7 @@ pub struct Symbol {
     pub branches: &'static [&'static str],
 }
 
-const fn flat(letter: char, leaves: &'static [&'static str]) -> Symbol {
+pub const fn flat(letter: char, leaves: &'static [&'static str]) -> Symbol {
     Symbol { letter, leaves, branches: &[] }
 }
 
@@ -43,7 +43,7 @@ pub const SYMBOLS: &[Symbol] = &[
     flat('P', &[
         "2147483647", "2147483647", "(-2147483648)", "(-2147483648)", "2147483648", "4294967295", "65536", "(-0)",
         "(-0)", "0", "(-1)", "0.1", "(-0.5)", "NaN", "Infinity", "1e21", "9007199254740992", "5e-324", "undefined",
-        "null", "true", "\"7\"", "\"\"", "\"te\\u20act\"", "Symbol.iterator", "[1]",
+        "null", "true", "'7'", "''", "'te\\u20act'", "Symbol.iterator", "[1]",
         "({ valueOf() { @E; return @D; } })",
         "({ valueOf() { @E; return @D; } })",
         "({ [Symbol.toPrimitive](hint) { @E; return hint; } })",
@@ -63,8 +63,8 @@ pub const SYMBOLS: &[Symbol] = &[
             "((@V + @V) | 0)", "((@V * @V) | 0)", "((@V / @V) | 0)", "((@V >>> 0) + @N)", "(-@V)", "(~@V)", "(@L++)",
             "(--@L)", "(@O.@K++)", "@A.length", "Math.abs(@V)", "Math.floor(@V)", "Math.ceil(@V)", "Math.round(@V)",
             "Math.trunc(@V)", "Math.sign(@V)", "Math.fround(@V)", "Math.clz32(@V)", "Math.sqrt(@V)",
-            "Math.min(@N, @N)", "Math.max(@N, @N)", "Math.imul(@V, @V)", "(\"\" + @V).length",
-            "(\"windlass\" + @V).charCodeAt(@I)", "Number(BigInt.asIntN(16, BigInt(@V | 0) * 77n))",
+            "Math.min(@N, @N)", "Math.max(@N, @N)", "Math.imul(@V, @V)", "('' + @V).length",
+            "('windlass' + @V).charCodeAt(@I)", "Number(BigInt.asIntN(16, BigInt(@V | 0) * 77n))",
             "@O.m(@V)", "@O.m(@V)", "helper(@V)", "helper(@V)", "pair(@V)", "pair(@V, @V, @V)",
             "pair.call(null, @V, @V)", "pair.apply(null, [@V, @V])", "pair(...[@V, @V])", "pair.bind(null, @V)(@V)",
             "new Derived(@V).m(@V)", "@R.indexOf(@V)", "Object.keys(@O).length",
@@ -77,7 +77,7 @@ pub const SYMBOLS: &[Symbol] = &[
         leaves: &["@L", "@L", "@L", "i", "@D", "@O.@K", "@O.@K", "@A[@I]"],
         branches: &[
             "@N", "@N", "@N", "@N", "@N", "@N", "@F", "@F", "clip(@V + @V)", "clip(@V + @V)", "(@C ? @V : @V)",
-            "(@V || @V)", "(@V && @V)", "(@V ?? @V)", "(@L = @V)", "record(@V)", "@O[@C ? \"a\" : \"c\"]",
+            "(@V || @V)", "(@V && @V)", "(@V ?? @V)", "(@L = @V)", "record(@V)", "@O[@C ? 'a' : 'c']",
             "@O.link?.items[0]", "({ p: @V, q: @V }).p", "[@V, @V][i & 1]", "({ ...@O, b: @V }).@K", "saved()",
             "(() => @V)()", "table.get(@V)", "new Base(@V).@K", "@R.at(-1)",
         ],
@@ -88,8 +88,8 @@ pub const SYMBOLS: &[Symbol] = &[
         leaves: &["(i & 1)", "(i < 2)", "(i > 30)", "(tick % 7 === 0)", "(@L @Q @D)"],
         branches: &[
             "(@V @Q @V)", "(@V @Q @V)", "(@N @Q @N)", "(!@V)", "(@C && @C)", "(@C || @C)", "(@V == null)",
-            "(typeof @V === \"number\")", "(\"@K\" in @O)", "((@I) in @A)", "(@O instanceof Base)",
-            "Object.is(@V, -0)", "Number.isInteger(@V)", "Object.hasOwn(@O, \"@K\")", "@R.includes(@V)",
+            "(typeof @V === 'number')", "('@K' in @O)", "((@I) in @A)", "(@O instanceof Base)",
+            "Object.is(@V, -0)", "Number.isInteger(@V)", "Object.hasOwn(@O, '@K')", "@R.includes(@V)",
         ],
     },
     // A statement.
@@ -125,17 +125,17 @@ pub const SYMBOLS: &[Symbol] = &[
     flat('X', &[
         "@L = @P;", "g0 = @P;", "g1 = @P;", "@O.@K = @P;", "@O.@K = @P;", "@O.@K = @P;", "@A[@I] = @P;", "@A[@I] = @P;",
         "delete @O.@K;", "@O.extra = 1;", "Object.freeze(@G);", "Object.preventExtensions(@O);", "shared.@K = @P;",
-        "Object.defineProperty(@O, \"@K\", { get() { @E; return @D; }, set(v) { @E; }, configurable: true });",
-        "Object.defineProperty(@O, \"@K\", { value: @P, writable: false });",
-        "Object.defineProperty(shared, \"@K\", { get() { @E; return @P; }, configurable: true });",
-        "Object.defineProperty(Base.prototype, \"@K\", { get() { return @P; }, set(v) { @E; }, configurable: true });",
+        "Object.defineProperty(@O, '@K', { get() { @E; return @D; }, set(v) { @E; }, configurable: true });",
+        "Object.defineProperty(@O, '@K', { value: @P, writable: false });",
+        "Object.defineProperty(shared, '@K', { get() { @E; return @P; }, configurable: true });",
+        "Object.defineProperty(Base.prototype, '@K', { get() { return @P; }, set(v) { @E; }, configurable: true });",
         "Object.setPrototypeOf(@O, { c: @P, d: 1, m(k) { return k * 3; } });", "Object.setPrototypeOf(@O, shared);",
         "Object.setPrototypeOf(Derived.prototype, shared);", "Object.prototype.c = @D;",
         "Base.prototype.m = function (k) { @E; return k * 0.5; };", "delete Derived.prototype.m;",
         "shared.m = (k) => -k;", "@O.m = (k) => k | 1;", "helper = (k) => k * @D;", "Math.abs = (k) => k - 1;",
         "pair = (k) => -k;", "@G = { b: @P, a: @D, __proto__: shared };", "@G = new Derived(@P);",
         "@G = new Proxy({ __proto__: shared, a: 1, b: @P }, observer);", "@G = Object.create(o3);",
-        "for (let k = 0; k < 40; k++) o3[\"key\" + k] = k;", "delete @R[@I];", "@R.length = 3;", "@R[20] = @P;",
+        "for (let k = 0; k < 40; k++) o3['key' + k] = k;", "delete @R[@I];", "@R.length = 3;", "@R[20] = @P;",
         "@R = [@P, , @P, 4];", "Object.freeze(@R);", "Array.prototype[2] = @D;", "Object.prototype[9] = @D;",
         "Object.defineProperty(@R, 1, { get() { @E; return @D; }, configurable: true });",
         "@R[Symbol.iterator] = () => countdown(9, 2);",
@@ -149,6 +149,6 @@ pub const SYMBOLS: &[Symbol] = &[
     flat('U', &[
         "@P, @D, @G, @R", "i, @P, @G, @R", "@P, @P, @G, @R", "i, 1, { c: @P, __proto__: shared }, @R",
         "i, 2, @G, [@P, @P]", "@P, i, @G, @Y", "i, 1, new Proxy(o3, observer), new Proxy(a0, observer)",
-        "i, 1, { [\"key\" + (i & 7)]: 0, ...o3 }, a2", "i, 1, @P, @R",
+        "i, 1, { ['key' + (i & 7)]: 0, ...o3 }, a2", "i, 1, @P, @R",
     ]),
 ];

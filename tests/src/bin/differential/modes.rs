@@ -1,95 +1,116 @@
 //! The ways to run a program, all of which must agree.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::num::NonZeroU32;
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use process_control::{ChildExt, Control};
+use fastrand::Rng;
+use windlass_tests::job::{Jit, Job, Mode, Outcome, Source};
+use windlass_tests::worker::Worker;
 
-/// The first is the reference, since it has the least machinery. `N` stands for an interval that the seed picks.
-const WINDLASS_MODES: [&str; 7] = [
-    "--jit=off --no-caches",
-    "--jit=off",
-    "--jit=auto",
-    "--jit=eager",
-    "--jit=eager --deopt-every=N",
-    "--jit=off --gc-stress=N",
-    "--jit=eager --gc-stress=N",
-];
-const INTERVALS: [u32; 5] = [7, 23, 61, 199, 1009];
-/// Node would otherwise wrap the file in a function, and its globals would become locals.
-const NODE_CLASSIC: &str = "vm.runInThisContext(fs.readFileSync(process.argv[1], 'utf8'))";
+use crate::generator::SCAFFOLDING;
+use crate::program::Program;
 
-pub struct Mode {
-    program: PathBuf,
-    arguments: Vec<String>,
+pub const PRELUDE: &str = include_str!("prelude.js");
+
+pub enum Way {
+    Windlass(Mode),
+    Node,
 }
 
-pub fn for_seed(seed: u64, windlass: &Path, node: Option<&Path>) -> Vec<Mode> {
-    let interval = INTERVALS[(seed % INTERVALS.len() as u64) as usize].to_string();
-    let own = WINDLASS_MODES.map(|flags| Mode {
-        program: windlass.into(),
-        arguments: flags.split(' ').chain(["--stats"]).map(|flag| flag.replace('N', &interval)).collect(),
-    });
-    let peer = node.map(|node| Mode { program: node.into(), arguments: vec!["-e".into(), NODE_CLASSIC.into()] });
-    own.into_iter().chain(peer).collect()
-}
-
-impl Mode {
-    pub fn run(&self, file: &Path, time_limit: Duration) -> Result<Run> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).arg(file).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.spawn().with_context(|| format!("cannot run {}", self.program.display()))?;
-        let Some(output) = child.controlled_with_output().time_limit(time_limit).terminate_for_timeout().wait()? else {
-            return Ok(Run { end: End::TimedOut, optimized_functions: 0 });
-        };
-        let errors = String::from_utf8_lossy(&output.stderr);
-        let count = errors.lines().find_map(|line| line.strip_prefix("optimized functions: ")?.parse().ok());
-        let end = if output.status.success() {
-            End::Printed(String::from_utf8_lossy(&output.stdout).into_owned())
-        } else {
-            End::Failed(format!("{}: {}", output.status, errors.trim().lines().take(2).collect::<Vec<_>>().join(" ")))
-        };
-        Ok(Run { end, optimized_functions: count.unwrap_or(0) })
+/// The first is the reference, since it has the least machinery. The seed picks the intervals.
+pub fn for_seed(seed: u64, with_node: bool) -> Vec<Way> {
+    let mut random = Rng::with_seed(!seed);
+    let never_optimize: Vec<_> = SCAFFOLDING.split(',').map(String::from).collect();
+    let mut compiling =
+        |jit| Mode { warm_up: Some(random.u16(10..22)), never_optimize: never_optimize.clone(), ..Mode::with_jit(jit) };
+    let [eager, deoptimizing, collecting, background] = [Jit::Eager, Jit::Eager, Jit::Eager, Jit::Auto].map(&mut compiling);
+    let mut modes = vec![
+        Mode { no_caches: true, ..Mode::with_jit(Jit::Off) },
+        Mode::with_jit(Jit::Off),
+        eager,
+        Mode { deopt_every: Some(random.u32(5..200)), ..deoptimizing },
+        Mode { gc_stress: NonZeroU32::new(random.u32(10..100)), gc_verify: random.bool(), ..collecting },
+    ];
+    // These mostly repeat the work of the others.
+    match seed % 16 {
+        0 => modes.push(background),
+        1 => modes.push(Mode { warm_up: Some(2), ..modes[2].clone() }),
+        2 => modes.push(Mode { gc_stress: NonZeroU32::new(random.u32(1..10)), ..Mode::with_jit(Jit::Off) }),
+        _ => {}
     }
+    modes.into_iter().map(Way::Windlass).chain(with_node.then_some(Way::Node)).collect()
 }
 
-impl fmt::Display for Mode {
+impl fmt::Display for Way {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.program.display(), self.arguments.join(" "))
+        match self {
+            Way::Windlass(mode) => write!(f, "windlass {mode}"),
+            Way::Node => f.write_str("node"),
+        }
     }
 }
 
-pub struct Run {
-    end: End,
-    pub optimized_functions: u32,
+/// One thread's child processes.
+pub struct Engines {
+    windlass: Worker,
+    node: Option<Worker>,
 }
 
-enum End {
-    Printed(String),
-    Failed(String),
-    TimedOut,
+impl Engines {
+    pub fn new(node: Option<&Path>, time_limit: Duration) -> Engines {
+        Engines { windlass: Worker::new(time_limit), node: node.map(|node| Worker::node(node, time_limit)) }
+    }
+
+    pub fn run(&mut self, way: &Way, program: &Program) -> Run {
+        let (worker, mode) = match way {
+            Way::Windlass(mode) => (&mut self.windlass, mode.clone()),
+            Way::Node => (self.node.as_mut().expect("Node is a way only if it was named"), Mode::default()),
+        };
+        let prelude = Source { path: "prelude.js".into(), text: PRELUDE.into() };
+        let result = worker.run(&Job::script(mode, &[prelude], program.to_string()));
+        Run(result.map_err(|error| format!("{error:#}")))
+    }
+}
+
+/// An outcome, or how the engine died.
+pub struct Run(pub Result<Outcome, String>);
+
+#[derive(PartialEq, Debug)]
+pub enum Fault {
+    Died(String),
+    /// Programs catch their exceptions, so this is a fault even if all modes agree on it.
+    Threw(String),
+    Differs(String),
 }
 
 impl Run {
-    pub fn timed_out(&self) -> bool {
-        matches!(self.end, End::TimedOut)
-    }
-
-    /// What is wrong with this run. Programs catch their exceptions, so to fail is a fault even if all modes do.
-    pub fn fault(&self, reference: &Run) -> Option<String> {
-        match (&self.end, &reference.end) {
-            (End::TimedOut, _) => Some("timed out".into()),
-            (End::Failed(reason), _) => Some(reason.clone()),
-            (End::Printed(actual), End::Printed(expected)) if actual != expected => {
-                let same = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
-                let [actual, expected] = [actual, expected].map(|text| text.lines().nth(same).unwrap_or("nothing"));
-                Some(format!("line {} is `{actual}`, not `{expected}`", same + 1))
+    pub fn fault(&self, reference: &Run) -> Option<Fault> {
+        match (&self.0, &reference.0) {
+            (Err(reason), _) => Some(Fault::Died(reason.clone())),
+            (Ok(Outcome { error: Some(thrown), .. }), _) => Some(Fault::Threw(thrown.to_string())),
+            (Ok(actual), Ok(expected)) if actual.output != expected.output => {
+                let same = actual.output.iter().zip(&expected.output).take_while(|(a, b)| a == b).count();
+                let [actual, expected] = [actual, expected].map(|run| run.output.get(same).map_or("nothing", |line| line));
+                Some(Fault::Differs(format!("line {} is `{actual}`, not `{expected}`", same + 1)))
             }
-            (End::Printed(_), _) => None,
+            (Ok(_), _) => None,
         }
+    }
+}
+
+impl Fault {
+    /// Whether a smaller program still shows this fault, and not merely misses a declaration.
+    pub fn is_like(&self, other: &Fault) -> bool {
+        matches!((self, other), (Fault::Died(_), Fault::Died(_)) | (Fault::Differs(_), Fault::Differs(_))) || self == other
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Fault::Died(text) | Fault::Threw(text) | Fault::Differs(text)) = self;
+        f.write_str(&text.lines().take(2).collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -99,10 +120,10 @@ mod tests {
 
     #[test]
     fn a_difference_or_a_shared_failure_is_a_fault() {
-        let ends = [End::Printed("a\nb".into()), End::Printed("a\nc".into()), End::Failed("crashed".into())];
-        let [good, other, failed] = ends.map(|end| Run { end, optimized_functions: 0 });
+        let printed = |lines: [&str; 2]| Run(Ok(Outcome { output: lines.map(String::from).into(), ..Outcome::default() }));
+        let (good, other, failed) = (printed(["a", "b"]), printed(["a", "c"]), Run(Err("crashed".into())));
         assert_eq!(good.fault(&good), None);
-        assert_eq!(other.fault(&good).as_deref(), Some("line 2 is `c`, not `b`"));
-        assert_eq!(failed.fault(&failed).as_deref(), Some("crashed"));
+        assert_eq!(other.fault(&good), Some(Fault::Differs("line 2 is `c`, not `b`".into())));
+        assert_eq!(failed.fault(&failed), Some(Fault::Died("crashed".into())));
     }
 }

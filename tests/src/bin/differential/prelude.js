@@ -5,21 +5,11 @@ var thrown = 0;
 var g0 = 1;
 let g1 = 2.5;
 
-const bits = new DataView(new ArrayBuffer(8));
+const log = [];
 
-// Folds a value into the checksum without running any of its code. A number goes by its bits, since engines may
-// differ in its last printed digit.
+// Costs compiled code little, and makes it store all kinds of values in an old array.
 function record(value) {
-  const type = typeof value;
-  if (type === "number" && value === value) {
-    bits.setFloat64(0, value);
-    effect(bits.getInt32(0) >> 16);
-    effect(bits.getUint16(2));
-    effect(bits.getInt32(4));
-    return value;
-  }
-  const text = type === "string" || type === "boolean" || value === null ? "'" + value : type;
-  for (let i = 0; i < text.length; i++) effect(text.charCodeAt(i));
+  log[log.length] = value;
   return value;
 }
 
@@ -82,15 +72,50 @@ function* countdown(from, step) {
   }
 }
 
-function report() {
-  record(g0);
-  record(g1);
-  for (const object of [o0, o1, o2, o3, a0, a1, a2]) {
-    for (const key of Reflect.ownKeys(object)) {
-      const { value } = Reflect.getOwnPropertyDescriptor(object, key);
-      record(key);
-      record(key === "link" ? value.items[0] : value);
-    }
+// Calls `step` with each count. The runner keeps this and the functions below out of the optimizer, since compiling
+// them would take most of its time.
+function repeat(count, step) {
+  for (let i = 0; i < count; i++) {
+    tick++;
+    try { record(step(i)); } catch (error) { caught(error); }
   }
+}
+
+const float = new Float64Array(1);
+const halves = new Int32Array(float.buffer);
+
+// Folds a value into the checksum, with what it holds down to a depth. A number goes by its bits.
+function fold(value, depth) {
+  if (typeof value === "number") {
+    float[0] = value === value ? value : 0.123;
+    checksum = (Math.imul(checksum, 33) + (halves[1] >> 16) + Math.imul(halves[1], 65599) + halves[0]) | 0;
+  } else if (typeof value !== "object" || value === null) {
+    const text = typeof value === "function" || typeof value === "symbol" ? typeof value : typeof value + value;
+    for (let i = 0; i < text.length; i++) checksum = (Math.imul(checksum, 33) + text.charCodeAt(i)) | 0;
+  } else if (depth === 0) {
+    effect(9);
+  } else if (value instanceof Map || value instanceof Set) {
+    value.forEach(function foldEntry(item, key) { fold(key, 0); fold(item, depth - 1); });
+  } else if (Array.isArray(value) || ArrayBuffer.isView(value)) {
+    const length = effect(value.length | 0);
+    for (let i = 0; i < length; i = i === 23 && length > 48 ? length - 24 : i + 1) fold(value[i], depth - 1);
+  } else {
+    for (let keys = Object.keys(value), i = 0; i < keys.length; i++) fold(keys[i], 0), fold(value[keys[i]], depth - 1);
+  }
+}
+
+// Gives the state of each of the program's themes.
+const watched = [];
+
+function report() {
+  log.push(g0, g1, o0, o1, o2, o3, a0, a1, a2, table);
+  for (let i = 0; i < watched.length; i++) log.push(watched[i]());
+  for (let i = 0; i < log.length; i++) try { fold(log[i], 3); } catch (error) { effect(10); }
+  log.length = 0;
   console.log("tick " + tick + ", checksum " + checksum + ", thrown " + thrown);
+}
+
+async function settle() {
+  for (let i = 0; i < 40; i++) await 0;
+  report();
 }

@@ -1,10 +1,6 @@
-//! A generated program as a tree of statements, any of which can be deleted without making it invalid or endless.
+//! A generated program as a tree of statements, any of which can be deleted without making it endless.
 
 use std::fmt;
-
-use anyhow::Result;
-
-const PRELUDE: &str = include_str!("prelude.js");
 
 #[derive(Clone)]
 pub struct Program(pub Vec<Statement>);
@@ -16,74 +12,85 @@ pub struct Statement(pub Vec<Piece>);
 pub enum Piece {
     Text(String),
     Block(Vec<Statement>),
+    /// An expression for which a small number can stand.
+    Value(Vec<Piece>),
 }
 
 impl Program {
-    /// Deletes statements, outermost first, for as long as the program still `fails`.
-    pub fn shrink(&mut self, fails: &mut dyn FnMut(&Program) -> Result<bool>) -> Result<()> {
+    /// Deletes statements and expressions, outermost first, for as long as the program still `fails`.
+    pub fn shrink(&mut self, fails: &mut dyn FnMut(&Program) -> bool) {
         let mut progressed = true;
         while std::mem::take(&mut progressed) {
             let mut position = 0;
             while let Some(candidate) = self.without(position) {
-                if fails(&candidate)? {
+                if fails(&candidate) {
                     (*self, progressed) = (candidate, true);
                 } else {
                     position += 1;
                 }
             }
         }
-        Ok(())
     }
 
     fn without(&self, mut position: usize) -> Option<Program> {
         let mut copy = self.clone();
-        delete(&mut copy.0, &mut position).then_some(copy)
+        cut_block(&mut copy.0, &mut position).then_some(copy)
     }
 }
 
-/// Deletes the statement that comes after `skip` others, if there is one. Blocks are counted from their end, so that
-/// callers go before the functions that they call.
-fn delete(block: &mut Vec<Statement>, skip: &mut usize) -> bool {
-    for index in (0..block.len()).rev() {
-        if *skip == 0 {
+/// Counts down to the part that is to be cut.
+fn is_next(skip: &mut usize) -> bool {
+    skip.checked_sub(1).map(|left| *skip = left).is_none()
+}
+
+/// Cuts the part that comes after `skip` others, if there is one. Blocks are counted from their end, so that callers go
+/// before the functions that they call.
+fn cut_block(block: &mut Vec<Statement>, skip: &mut usize) -> bool {
+    (0..block.len()).rev().any(|index| {
+        if is_next(skip) {
             block.remove(index);
             return true;
         }
-        *skip -= 1;
-        for piece in &mut block[index].0 {
-            if let Piece::Block(inner) = piece
-                && delete(inner, skip)
-            {
-                return true;
-            }
+        cut_pieces(&mut block[index].0, skip)
+    })
+}
+
+fn cut_pieces(pieces: &mut [Piece], skip: &mut usize) -> bool {
+    pieces.iter_mut().any(|piece| match piece {
+        Piece::Text(_) => false,
+        Piece::Block(inner) => cut_block(inner, skip),
+        Piece::Value(_) if is_next(skip) => {
+            *piece = Piece::Text("(1)".into());
+            true
         }
-    }
-    false
+        Piece::Value(inner) => cut_pieces(inner, skip),
+    })
 }
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{PRELUDE}")?;
         write_block(f, &self.0, 0)
     }
 }
 
 fn write_block(f: &mut fmt::Formatter, block: &[Statement], indent: usize) -> fmt::Result {
-    for statement in block {
+    block.iter().try_for_each(|statement| {
         write!(f, "{:indent$}", "")?;
-        for piece in &statement.0 {
-            match piece {
-                Piece::Text(text) => f.write_str(text)?,
-                Piece::Block(inner) => {
-                    writeln!(f, "{{")?;
-                    write_block(f, inner, indent + 2)?;
-                    write!(f, "{:indent$}}}", "")?;
-                }
-            }
+        write_pieces(f, &statement.0, indent)?;
+        writeln!(f)
+    })
+}
+
+fn write_pieces(f: &mut fmt::Formatter, pieces: &[Piece], indent: usize) -> fmt::Result {
+    pieces.iter().try_for_each(|piece| match piece {
+        Piece::Text(text) => f.write_str(text),
+        Piece::Value(inner) => write_pieces(f, inner, indent),
+        Piece::Block(inner) => {
+            writeln!(f, "{{")?;
+            write_block(f, inner, indent + 2)?;
+            write!(f, "{:indent$}}}", "")
         }
-        writeln!(f)?;
-    }
-    Ok(())
+    })
 }
 
 #[cfg(test)]
@@ -92,10 +99,12 @@ mod tests {
 
     #[test]
     fn shrinking_keeps_only_what_the_failure_needs() {
-        let plain = |text: &str| Statement(vec![Piece::Text(text.into())]);
-        let nested = Statement(vec![Piece::Text("if (x) ".into()), Piece::Block(vec![plain("B;"), plain("KEEP1;")])]);
+        let text = |text: &str| Piece::Text(text.into());
+        let plain = |line| Statement(vec![text(line)]);
+        let inner = Piece::Block(vec![plain("B;"), plain("KEEP1;")]);
+        let nested = Statement(vec![text("if "), Piece::Value(vec![text("(x + y)")]), inner]);
         let mut program = Program(vec![plain("A;"), nested, plain("C;"), plain("KEEP2;")]);
-        program.shrink(&mut |candidate| Ok(candidate.to_string().matches("KEEP").count() == 2)).unwrap();
-        assert_eq!(program.to_string(), format!("{PRELUDE}\nif (x) {{\n  KEEP1;\n}}\nKEEP2;\n"));
+        program.shrink(&mut |candidate| candidate.to_string().matches("KEEP").count() == 2);
+        assert_eq!(program.to_string(), "if (1){\n  KEEP1;\n}\nKEEP2;\n");
     }
 }

@@ -65,7 +65,7 @@ fn run(options: &Options) -> Result<ExitCode> {
         .with_context(|| format!("in {}", options.known.display()))?;
     let new_worker = || Worker::new(Duration::from_secs(options.timeout));
     let verdicts = parallel::map(&names, options.threads, new_worker, |worker, name| {
-        suite.run(name, options.mode, |job| worker.run(job))
+        suite.run(name, options.mode.clone(), |job| worker.run(job))
     });
 
     let (mut total, mut folders) = (Tally::default(), BTreeMap::<_, Tally>::new());
