@@ -244,11 +244,13 @@ const PATTERNS: Theme = Theme {
     ],
 };
 
-/// No float shares its bytes with an integer, since the bits of a NaN are left to the engine.
+/// No float is read back as integers, since the bits of a stored NaN are left to the engine. `forged` holds NaNs that
+/// would pose as other values if they were boxed as they are.
 #[rustfmt::skip]
 const TYPED_ARRAYS: Theme = Theme {
     setup: &[
         "const memory = new ArrayBuffer(64@m), ints = new @eArray(memory@v), view = new DataView(memory);",
+        "const forged = new @hArray(new Int32Array([8, -1, 16, -0x20000, 1, -0x40000, -1, -1, 0, 1, 8, -0x30000]).buffer);",
         "const floats = new @hArray(12); var numbers = new @eArray(9); const big = new BigInt64Array(4);",
     ],
     state: "[ints, floats, numbers, big]",
@@ -259,7 +261,7 @@ const TYPED_ARRAYS: Theme = Theme {
         flat('h', &["Float64", "Float64", "Float32"]),
         flat('b', &["Int8", "Uint8", "Int16", "Uint16", "Int32", "Uint32"]),
         flat('u', &["ints", "ints", "floats", "numbers", "numbers", "a2"]),
-        Symbol { letter: 'V', leaves: &["@u[@I]", "@L"], branches: &["@u[i]", "@u[@N]", "@u.at(@I)", "@u.subarray(@I)[1]"] },
+        Symbol { letter: 'V', leaves: &["@u[@I]", "@L"], branches: &["forged[i & 7]", "(-forged[i & 3])", "(forged[i & 3] * 1)", "@u[i]", "@u[@N]", "@u.at(@I)", "@u.subarray(@I)[1]"] },
         branching('N', &["@u.length", "@u.byteLength", "(@u[@I] + @u[@I])", "(@u[@I]++)", "view.get@b(@I)", "view.get@b(i, @C)", "Number(big[i & 3] & 255n)", "@u.indexOf(@N)"]),
         Symbol {
             letter: 'S',

@@ -2,15 +2,20 @@
 //!
 //! A seed gives one input. That is written to a file before it is tried, so it is still there after a crash.
 
+mod comparison;
+mod compiled_file;
 mod mutation;
+mod patterns;
 mod target;
 
-use std::fs;
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use clap::{Parser, ValueEnum};
+use windlass_tests::worker;
 
 use crate::target::Target;
 
@@ -29,19 +34,30 @@ struct Options {
     /// The file that holds the input that is being tried
     #[arg(long, value_name = "PATH", default_value = "target/fuzz-input.txt")]
     out: PathBuf,
+    /// Instead, compare the results for sources, patterns and JSON with those of this Node (version 22.8 or later)
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "node")]
+    node: Option<PathBuf>,
+    /// The parser that judges sources in Node
+    #[arg(long, value_name = "PATH", default_value = "target/bench/npm/node_modules/acorn/dist/acorn.js")]
+    acorn: PathBuf,
 }
 
 fn main() -> Result<()> {
+    worker::serve_if_child();
     let options = Options::parse();
-    options.targets.iter().try_for_each(|&target| fuzz(&options, target))
+    options.targets.iter().try_for_each(|&target| match &options.node {
+        Some(node) => comparison::compare(&options, node, target),
+        None => fuzz(&options, target),
+    })
 }
 
 fn fuzz(options: &Options, target: Target) -> Result<()> {
-    let (corpus, mut check, start) = (target.corpus()?, target.checker()?, Instant::now());
+    let (inputs, mut check, start) = (target.inputs()?, target.checker()?, Instant::now());
+    let mut file = File::create(&options.out).with_context(|| format!("cannot write {}", options.out.display()))?;
     let (mut seed, mut accepted) = (options.seed, 0);
     while start.elapsed().as_secs() < options.seconds {
-        let input = mutation::mutate(&mut fastrand::Rng::with_seed(seed), &corpus, target.words());
-        fs::write(&options.out, &input).with_context(|| format!("cannot write {}", options.out.display()))?;
+        let input = inputs(&mut fastrand::Rng::with_seed(seed));
+        file.rewind().and_then(|()| file.write_all(&input)).and_then(|()| file.set_len(input.len() as u64))?;
         match check(&input) {
             Ok(is_valid) => accepted += u64::from(is_valid),
             Err(error) => {

@@ -18,16 +18,15 @@ fn tokens(mut text: &str) -> Vec<&str> {
     tokens
 }
 
-fn span(rng: &mut Rng, length: usize) -> std::ops::Range<usize> {
+pub fn span(rng: &mut Rng, length: usize) -> std::ops::Range<usize> {
     let (start, most) = (rng.usize(..=length), 1 << rng.u8(..5));
     start..length.min(start + rng.usize(1..=most))
 }
 
-/// `words` holds pieces of the target's syntax, with spaces between them.
-pub fn mutate(rng: &mut Rng, corpus: &[String], words: &str) -> String {
+/// `words` holds pieces of the target's syntax.
+pub fn mutate(rng: &mut Rng, corpus: &[String], words: &[&str]) -> String {
     const MAX_TOKENS: usize = 4000;
-    let (words, sample) =
-        (words.split_whitespace().collect::<Vec<_>>(), |rng: &mut Rng| tokens(&corpus[rng.usize(..corpus.len())]));
+    let sample = |rng: &mut Rng| tokens(&corpus[rng.usize(..corpus.len())]);
     let mut input = sample(rng);
     for _ in 0..=rng.u8(..4).saturating_sub(rng.u8(..3)) {
         let range = span(rng, input.len());

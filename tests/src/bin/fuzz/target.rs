@@ -4,15 +4,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
+use fastrand::Rng;
 use windlass::{Engine, Error, Function, Runtime};
 use windlass_bytecode::{CompileErrorKind, Limits, Source, compile_module, compile_script};
 
+use crate::{compiled_file, mutation};
+
 /// An input is a few thousand tokens at most, so one that reaches either limit has found a runaway.
-const TIME_LIMIT: Duration = Duration::from_secs(3);
-const MEMORY_LIMIT: usize = 64 << 20;
+pub const TIME_LIMIT: Duration = Duration::from_secs(3);
+pub const MEMORY_LIMIT: usize = 64 << 20;
 const STACK: usize = 1 << 20;
 
-type Checker = Box<dyn FnMut(&str) -> Result<bool>>;
+type Checker = Box<dyn FnMut(&[u8]) -> Result<bool>>;
+type Inputs = Box<dyn Fn(&mut Rng) -> Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq, Debug, ValueEnum)]
 pub enum Target {
@@ -22,6 +26,8 @@ pub enum Target {
     Pattern,
     Json,
     Date,
+    /// The reader of compiled files, and the decoder and verifier of their bytecode
+    File,
 }
 
 const PATTERNS: &[&str] = &[
@@ -52,9 +58,20 @@ const DATES: &[&str] = &[
 ];
 
 impl Target {
-    pub fn corpus(self) -> Result<Vec<String>> {
+    /// Makes the function that draws an input.
+    pub fn inputs(self) -> Result<Inputs> {
+        let corpus = self.corpus()?;
+        if self == Target::File {
+            let files = compiled_file::samples(&corpus);
+            return Ok(Box::new(move |rng| compiled_file::damage(rng, &files)));
+        }
+        let words: Vec<_> = self.words().split_whitespace().collect();
+        Ok(Box::new(move |rng| mutation::mutate(rng, &corpus, &words).into_bytes()))
+    }
+
+    fn corpus(self) -> Result<Vec<String>> {
         let samples = match self {
-            Target::Source => return paragraphs_of_script_tests(),
+            Target::Source | Target::File => return paragraphs_of_script_tests(),
             Target::Pattern => PATTERNS,
             Target::Json => JSON,
             Target::Date => DATES,
@@ -62,9 +79,10 @@ impl Target {
         Ok(samples.iter().map(|&sample| sample.into()).collect())
     }
 
-    pub fn words(self) -> &'static str {
+    /// Pieces of the target's syntax, with spaces between them.
+    fn words(self) -> &'static str {
         match self {
-            Target::Source => {
+            Target::Source | Target::File => {
                 "( ) [ ] { } , ; : . ... ?. ? => = += ??= ** ++ ! / * ` ${ ' # #x @ <!-- --> 0 08 1n 1e 0x_ /a/ \\u0061 x x:
                  arguments async await break case catch class const continue default delete do else eval eval(x) export
                  extends finally for function function* get if import import.meta in let new new.target of return set static
@@ -82,7 +100,7 @@ impl Target {
     /// A function that says whether an input is valid, and throws if the engine is wrong about it.
     fn script(self) -> Option<&'static str> {
         Some(match self {
-            Target::Source => return None,
+            Target::Source | Target::File => return None,
             Target::Pattern => "(text, onlyCompile) => ['', 'i', 'dsu', 'imv'].filter(flags => {
                 let pattern;
                 try { pattern = RegExp(text, flags) } catch (error) {
@@ -116,10 +134,15 @@ impl Target {
 
     /// Makes the function that tries an input, and says whether that is valid.
     pub fn checker(self) -> Result<Checker> {
-        let Some(script) = self.script() else { return Ok(Box::new(compile_everything)) };
+        let script = match self.script() {
+            Some(script) => script,
+            None if self == Target::File => return Ok(Box::new(compiled_file::open)),
+            None => return Ok(Box::new(|input| Ok(compile_everything(str::from_utf8(input)?)?.contains(&true)))),
+        };
         let mut rt = Runtime::builder(&Engine::new()).time_limit(TIME_LIMIT).memory_limit(MEMORY_LIMIT).build();
         let check: Function = rt.eval(script)?;
         Ok(Box::new(move |input| {
+            let input = str::from_utf8(input)?;
             Ok(match check.call(&mut rt, (input,)) {
                 // A match may rightly take for ever.
                 Err(Error::TimeLimit | Error::MemoryLimit) if self == Target::Pattern => {
@@ -131,21 +154,23 @@ impl Target {
     }
 }
 
-/// Compiles the input as a script and as a module. Each inner function is parsed again, which must succeed too.
-fn compile_everything(input: &str) -> Result<bool> {
+/// Says whether the input is a script, and whether it is a module. Each inner function is parsed again, which must
+/// succeed too.
+pub fn compile_everything(input: &str) -> Result<[bool; 2]> {
     let (source, start) = (Source::new("input.js", input), Instant::now());
     let proceed = &|bytes| bytes < MEMORY_LIMIT && start.elapsed() < TIME_LIMIT;
     let limits = &Limits { stack_limit: (&raw const start).addr() - STACK, proceed };
     let module = compile_module(&source, limits).map(|module| vec![module.hoist.clone(), module.body.clone()]);
     let mut pending = Vec::new();
-    for result in [compile_script(&source, limits).map(|script| vec![script]), module] {
+    let results = [compile_script(&source, limits).map(|script| vec![script]), module];
+    let verdicts = results.each_ref().map(Result::is_ok);
+    for result in results {
         match result {
             Err(error) if error.kind == CompileErrorKind::Aborted => return Err(error.into()),
             Err(error) => ensure!(input.get(error.span.start as usize..error.span.end as usize).is_some(), "{error:?}"),
             Ok(functions) => pending.extend(functions),
         }
     }
-    let is_valid = !pending.is_empty();
     while let Some(function) = pending.pop() {
         match function.compile(limits) {
             Err(error) if error.kind == CompileErrorKind::TooDeep => {}
@@ -156,7 +181,7 @@ fn compile_everything(input: &str) -> Result<bool> {
             }
         }
     }
-    Ok(is_valid)
+    Ok(verdicts)
 }
 
 /// The script tests cover the syntax, and most of their paragraphs are programs.
