@@ -4,7 +4,10 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 use std::sync::mpsc::{Sender, channel};
 
-use windlass::{ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, RuntimeBuilder, TierStats, Value, block_on};
+use windlass::{
+    ArrayBuffer, Context, Engine, Error, FolderLoader, Object, Rest, Runtime, RuntimeBuilder, TierStats, Value,
+    block_on,
+};
 
 use crate::job::{Jit, Job, Mode, Outcome, Phase, Source, Thrown, Tiers};
 

@@ -57,7 +57,14 @@ impl Worker {
     pub fn node(program: &Path, time_limit: Duration) -> Self {
         let mut command = Command::new(program);
         // Jobs are short, and the reference should be V8's plainest tiers.
-        command.args(["--no-turbofan", "--no-maglev", "--single-threaded", "-e", include_str!("node_worker.js"), REPLY_MARK]);
+        command.args([
+            "--no-turbofan",
+            "--no-maglev",
+            "--single-threaded",
+            "-e",
+            include_str!("node_worker.js"),
+            REPLY_MARK,
+        ]);
         Worker { command, time_limit, child: None }
     }
 
@@ -78,7 +85,11 @@ struct Connection {
 
 impl Connection {
     fn open(command: &mut Command) -> Result<Self> {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot run {}", command.get_program().display()))?;
         let jobs = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let (sender, replies) = mpsc::channel();

@@ -215,6 +215,10 @@ impl StoredBody {
         let Unit { source, records, .. } = &*self.unit;
         match postcard::from_bytes(&records[self.record..]).map_err(|error| damaged(source, error))? {
             Record::Place(place) => self.unit.recompile(&place, limits),
+            // Inner functions are written first, so that none can contain itself.
+            Record::Body(_, heads) if heads.iter().any(|head| head.record >= self.record) => {
+                Err(damaged(source, "its functions are out of order"))
+            }
             Record::Body(body, heads) => {
                 let body = Body { functions: self.unit.functions(heads)?.into(), ..body.into_owned() };
                 body.verify().map_err(|fault| damaged(source, fault)).map(|()| body)

@@ -156,7 +156,11 @@ impl Generator {
         let themed = self.random.choice(themed);
         let lists = |symbol: &Symbol| if branches { symbol.branches } else { symbol.leaves };
         let symbol = match (find(SYMBOLS), themed) {
-            (Some(core), Some(themed)) if self.random.bool() && (core.branches.is_empty() || !lists(themed).is_empty()) => themed,
+            (Some(core), Some(themed))
+                if self.random.bool() && (core.branches.is_empty() || !lists(themed).is_empty()) =>
+            {
+                themed
+            }
             (core, themed) => core.or(themed).expect("the grammar defines every symbol"),
         };
         let templates = if lists(symbol).is_empty() { symbol.leaves } else { lists(symbol) };

@@ -71,10 +71,12 @@ fn main() -> Result<ExitCode> {
     let engines = || Engines::new(options.node.as_deref(), Duration::from_secs(options.timeout));
     let passed = parallel::map(&seeds, options.threads, engines, |engines, &seed| {
         (failures.load(Relaxed) < options.max_failures).then_some(())?;
-        test(&options, engines, seed).inspect_err(|failure| {
-            failures.fetch_add(1, Relaxed);
-            println!("FAIL {failure:#}");
-        }).ok()
+        test(&options, engines, seed)
+            .inspect_err(|failure| {
+                failures.fetch_add(1, Relaxed);
+                println!("FAIL {failure:#}");
+            })
+            .ok()
     });
     let (passed, failures) = (passed.into_iter().flatten().collect::<Vec<_>>(), failures.into_inner());
     let count = |events: fn(&Tiers) -> u64| passed.iter().filter(|tiers| events(tiers) > 0).count();
@@ -104,6 +106,7 @@ fn test(options: &Options, engines: &mut Engines, seed: u64) -> Result<Tiers> {
             && run(suspect).fault(&run(&ways[0])).is_some_and(|found| found.is_like(&fault))
     });
     let file = options.out.join(format!("seed-{seed}.js"));
-    fs::write(&file, format!("{PRELUDE}\n// {suspect}\n{program}")).with_context(|| format!("cannot write {}", file.display()))?;
+    fs::write(&file, format!("{PRELUDE}\n// {suspect}\n{program}"))
+        .with_context(|| format!("cannot write {}", file.display()))?;
     anyhow::bail!("{suspect} {}: {fault}", file.display())
 }

@@ -25,13 +25,14 @@ pub fn for_seed(seed: u64, with_node: bool) -> Vec<Way> {
     let never_optimize: Vec<_> = SCAFFOLDING.split(',').map(String::from).collect();
     let mut compiling =
         |jit| Mode { warm_up: Some(random.u16(10..22)), never_optimize: never_optimize.clone(), ..Mode::with_jit(jit) };
-    let [eager, deoptimizing, collecting, background] = [Jit::Eager, Jit::Eager, Jit::Eager, Jit::Auto].map(&mut compiling);
+    let [eager, deoptimizing, collecting, background] =
+        [Jit::Eager, Jit::Eager, Jit::Eager, Jit::Auto].map(&mut compiling);
     let mut modes = vec![
         Mode { no_caches: true, ..Mode::with_jit(Jit::Off) },
         Mode::with_jit(Jit::Off),
         eager,
         Mode { deopt_every: Some(random.u32(5..200)), ..deoptimizing },
-        Mode { gc_stress: NonZeroU32::new(random.u32(10..100)), gc_verify: random.bool(), ..collecting },
+        Mode { gc_stress: NonZeroU32::new(random.u32(10..100)), gc_verify: random.u8(..4) == 0, ..collecting },
     ];
     // These mostly repeat the work of the others.
     match seed % 16 {
@@ -92,7 +93,8 @@ impl Run {
             (Ok(Outcome { error: Some(thrown), .. }), _) => Some(Fault::Threw(thrown.to_string())),
             (Ok(actual), Ok(expected)) if actual.output != expected.output => {
                 let same = actual.output.iter().zip(&expected.output).take_while(|(a, b)| a == b).count();
-                let [actual, expected] = [actual, expected].map(|run| run.output.get(same).map_or("nothing", |line| line));
+                let [actual, expected] =
+                    [actual, expected].map(|run| run.output.get(same).map_or("nothing", |line| line));
                 Some(Fault::Differs(format!("line {} is `{actual}`, not `{expected}`", same + 1)))
             }
             (Ok(_), _) => None,
@@ -103,7 +105,8 @@ impl Run {
 impl Fault {
     /// Whether a smaller program still shows this fault, and not merely misses a declaration.
     pub fn is_like(&self, other: &Fault) -> bool {
-        matches!((self, other), (Fault::Died(_), Fault::Died(_)) | (Fault::Differs(_), Fault::Differs(_))) || self == other
+        matches!((self, other), (Fault::Died(_), Fault::Died(_)) | (Fault::Differs(_), Fault::Differs(_)))
+            || self == other
     }
 }
 
@@ -120,7 +123,8 @@ mod tests {
 
     #[test]
     fn a_difference_or_a_shared_failure_is_a_fault() {
-        let printed = |lines: [&str; 2]| Run(Ok(Outcome { output: lines.map(String::from).into(), ..Outcome::default() }));
+        let printed =
+            |lines: [&str; 2]| Run(Ok(Outcome { output: lines.map(String::from).into(), ..Outcome::default() }));
         let (good, other, failed) = (printed(["a", "b"]), printed(["a", "c"]), Run(Err("crashed".into())));
         assert_eq!(good.fault(&good), None);
         assert_eq!(other.fault(&good), Some(Fault::Differs("line 2 is `c`, not `b`".into())));

@@ -109,7 +109,7 @@ const watched = [];
 
 function report() {
   log.push(g0, g1, o0, o1, o2, o3, a0, a1, a2, table);
-  for (let i = 0; i < watched.length; i++) log.push(watched[i]());
+  for (let i = 0; i < watched.length; i++) try { log.push(watched[i]()); } catch (error) { caught(error); }
   for (let i = 0; i < log.length; i++) try { fold(log[i], 3); } catch (error) { effect(10); }
   log.length = 0;
   console.log("tick " + tick + ", checksum " + checksum + ", thrown " + thrown);

@@ -34,7 +34,8 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
             (_, rng) => vec![String::from_utf8_lossy(&inputs(rng)).into_owned()],
         };
         let batch: Vec<_> = (seed..seed + BATCH).map(draw).collect();
-        let script = format!("for (const input of {}) console.log({function}(...input));", serde_json::to_string(&batch)?);
+        let script =
+            format!("for (const input of {}) console.log({function}(...input));", serde_json::to_string(&batch)?);
         let ask = |worker: &mut Worker, jit| {
             let outcome = worker.run(&Job::script(Mode::with_jit(jit), &preludes, script.clone()))?;
             outcome.error.map_or(Ok(outcome.output), |thrown| bail!("the batch from seed {seed} throws {thrown}"))
@@ -42,7 +43,9 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
         let expected = ask(&mut node, Jit::Off)?;
         let mut runs = tiers.iter().map(|&jit| ask(&mut windlass, jit)).collect::<Result<Vec<_>>>()?;
         if target == Target::Source {
-            let judge = |input: &Vec<String>| compile_everything(&input[0]).map(|[script, module]| format!("{script},{module}"));
+            let judge = |input: &Vec<String>| {
+                compile_everything(&input[0]).map(|[script, module]| format!("{script},{module}"))
+            };
             runs.push(batch.iter().map(judge).collect::<Result<_>>()?);
         }
         for (index, (input, expected)) in batch.iter().zip(&expected).enumerate() {

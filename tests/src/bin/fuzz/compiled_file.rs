@@ -37,7 +37,14 @@ pub fn damage(rng: &mut Rng, files: &[Vec<u8>]) -> Vec<u8> {
         // Most edits keep the length, since the counts of the envelope would give the others away.
         let (kept, replacement): (bool, Vec<u8>) = match rng.u8(..16) {
             0..4 => (true, bytes[range.clone()].iter().take(1).map(|byte| byte ^ 1 << rng.u8(..8)).collect()),
-            4..7 => (true, bytes[range.clone()].iter().take(1).map(|byte| byte.wrapping_add(rng.u8(..5)).wrapping_sub(2)).collect()),
+            4..7 => (
+                true,
+                bytes[range.clone()]
+                    .iter()
+                    .take(1)
+                    .map(|byte| byte.wrapping_add(rng.u8(..5)).wrapping_sub(2))
+                    .collect(),
+            ),
             7..9 => (true, vec![rng.u8(..)]),
             9..12 => (true, vec![[0, 1, 0x7f, 0x80, 0xff][rng.usize(..5)]; range.len()]),
             12..15 => (true, other[span(rng, other.len())].to_vec()),
