@@ -23,6 +23,11 @@ function run(job) {
 }
 
 process.on("unhandledRejection", () => {});
-require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  process.stdout.write(mark + JSON.stringify({ Ok: run(JSON.parse(line)) }) + "\n");
+// `readline` would also split at U+2028.
+let unfinished = "";
+process.stdin.setEncoding("utf8").on("data", (text) => {
+  const lines = text.split("\n");
+  lines[0] = unfinished + lines[0];
+  unfinished = lines.pop();
+  for (const line of lines) process.stdout.write(mark + JSON.stringify({ Ok: run(JSON.parse(line)) }) + "\n");
 });

@@ -28,6 +28,7 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
     }
     let (mut windlass, mut node) = (Worker::new(TIME_LIMIT), Worker::node(node, TIME_LIMIT));
     let (inputs, start, mut seed, mut differences) = (target.inputs()?, Instant::now(), options.seed, 0);
+    let mut unanswered = 0;
     while start.elapsed().as_secs() < options.seconds {
         let draw = |seed| match (target, &mut Rng::with_seed(seed)) {
             (Target::Pattern, rng) => patterns::case(rng),
@@ -51,6 +52,7 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
         for (index, (input, expected)) in batch.iter().zip(&expected).enumerate() {
             let answers: Vec<_> = runs.iter().map(|run| &run[index]).collect();
             // Where the reference gives no answer, the tiers must still agree.
+            unanswered += u64::from(expected.is_empty());
             let wanted = if expected.is_empty() { answers[0] } else { expected };
             if answers.iter().any(|&answer| answer != wanted) {
                 differences += 1;
@@ -59,7 +61,7 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
         }
         seed += BATCH;
     }
-    println!("{target:?}: {} inputs, with {differences} differences", seed - options.seed);
+    println!("{target:?}: {} inputs, {unanswered} without a reference, {differences} differences", seed - options.seed);
     ensure!(differences == 0, "the engines differ");
     Ok(())
 }
