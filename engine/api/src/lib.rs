@@ -147,7 +147,8 @@ extern crate self as windlass;
 
 use windlass_vm as vm;
 
-/// Runs the README's example as a test.
+/// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
-struct Readme;
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

@@ -37,10 +37,14 @@ fn main() -> ExitCode {
     on_own_stack(size, || dispatch(options))
 }
 
-fn on_own_stack(size: usize, work: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> ExitCode {
-    let work = move || work().map_or_else(|failure| failure.report(), |()| 0);
-    let thread = std::thread::Builder::new().stack_size(size).spawn(work).expect("a thread can be started");
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into()
+/// Where the system refuses a thread, the main one's stack has to do.
+fn on_own_stack(size: usize, work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
+    let mut work = Some(work);
+    let mut run = || work.take().expect("it runs once")().map_or_else(|failure| failure.report(), |()| 0);
+    let ended = std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(size).spawn_scoped(scope, &mut run).map(|thread| thread.join())
+    });
+    ended.unwrap_or_else(|_| Ok(run())).unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into()
 }
 
 fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {

@@ -23,7 +23,7 @@ use crate::modes::{Engines, PRELUDE};
 
 /// Shrinking a hang waits out the time limit at every step, so it has to be cut short.
 const SHRINKING_TIME: Duration = Duration::from_secs(30);
-/// Where the eager optimizer, with nothing else to disturb it, stands among the modes.
+/// Where the eager optimizer, with nothing to disturb it, stands among the modes.
 const EAGER: usize = 2;
 
 /// Runs generated programs in every mode of the engine and compares their output.

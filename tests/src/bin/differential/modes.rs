@@ -30,7 +30,7 @@ pub fn for_seed(seed: u64, with_node: bool) -> Vec<Way> {
     let mut modes = vec![
         Mode { no_caches: true, ..Mode::with_jit(Jit::Off) },
         Mode::with_jit(Jit::Off),
-        eager,
+        Mode { gc_verify: true, ..eager },
         Mode { deopt_every: Some(random.u32(5..200)), ..deoptimizing },
         Mode { gc_stress: NonZeroU32::new(random.u32(10..100)), gc_verify: random.u8(..4) == 0, ..collecting },
     ];

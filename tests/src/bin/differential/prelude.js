@@ -77,6 +77,8 @@ function* countdown(from, step) {
 function repeat(count, step) {
   for (let i = 0; i < count; i++) {
     tick++;
+    // Stress takes allocation off its fast path, so that must meet ordinary collections.
+    new Array(tick * 37 % 900).fill(0);
     try { record(step(i)); } catch (error) { caught(error); }
   }
 }
