@@ -13,6 +13,7 @@ function run(job) {
   // Only such a context has an ordinary global object.
   const global = vm.createContext(vm.constants.DONT_CONTEXTIFY, { microtaskMode: "afterEvaluate" });
   global.console = { log: (text) => void output.push(text) };
+  global.$node = { Script: vm.Script };
   try {
     for (const prelude of job.preludes) compilePrelude(prelude).runInContext(global);
     vm.runInContext(job.main.text, global);

@@ -1,21 +1,16 @@
 // What an engine makes of an input, as one line. An empty line is no answer.
 
-const isNode = typeof $262 === "undefined";
+const isNode = typeof $node === "object";
 
+function accepts(parse) {
+  try { return Boolean(parse()); } catch { return false; }
+}
+
+// Acorn's verdicts on a script and on a module, unless V8 contradicts it. It does so where Annex B allows assigning to a
+// call, and after a `let` that ends its line.
 function judgeSource(text) {
-  // Annex B lets sloppy code assign to a call, and acorn does not.
-  let assignsToCall = false;
-  const verdicts = ["script", "module"].map((sourceType) => {
-    const parser = new acorn.Parser({ ecmaVersion: "latest", sourceType }, text);
-    for (const method of ["toAssignable", "checkLValSimple"]) {
-      parser[method] = function (node, ...rest) {
-        assignsToCall ||= node?.type === "CallExpression" && !this.strict;
-        return acorn.Parser.prototype[method].call(this, node, ...rest);
-      };
-    }
-    try { return Boolean(parser.parse()); } catch { return false; }
-  });
-  return assignsToCall ? "" : verdicts.join();
+  const verdicts = ["script", "module"].map((sourceType) => accepts(() => acorn.parse(text, { ecmaVersion: "latest", sourceType })));
+  return verdicts[0] === accepts(() => new $node.Script(text)) ? verdicts.join() : "";
 }
 
 function matchPattern(source, flags, ...subjects) {

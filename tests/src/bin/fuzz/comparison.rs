@@ -27,7 +27,8 @@ pub fn compare(options: &Options, node: &Path, target: Target) -> Result<()> {
         preludes.push(Source::read(&options.acorn)?);
     }
     let (mut windlass, mut node) = (Worker::new(TIME_LIMIT), Worker::node(node, TIME_LIMIT));
-    let (inputs, start, mut seed, mut differences) = (target.inputs()?, Instant::now(), options.seed, 0);
+    let (inputs, start, mut seed, mut differences) =
+        (target.inputs(&options.samples)?, Instant::now(), options.seed, 0);
     let mut unanswered = 0;
     while start.elapsed().as_secs() < options.seconds {
         let draw = |seed| match (target, &mut Rng::with_seed(seed)) {

@@ -34,6 +34,9 @@ struct Options {
     /// The file that holds the input that is being tried
     #[arg(long, value_name = "PATH", default_value = "target/fuzz-input.txt")]
     out: PathBuf,
+    /// The scripts from which sources and compiled files are made, such as test262's `test/language`
+    #[arg(long, value_name = "FOLDER", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts"))]
+    samples: PathBuf,
     /// Instead, compare the results for sources, patterns and JSON with those of this Node (version 22.8 or later)
     #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "node")]
     node: Option<PathBuf>,
@@ -52,7 +55,7 @@ fn main() -> Result<()> {
 }
 
 fn fuzz(options: &Options, target: Target) -> Result<()> {
-    let (inputs, mut check, start) = (target.inputs()?, target.checker()?, Instant::now());
+    let (inputs, mut check, start) = (target.inputs(&options.samples)?, target.checker()?, Instant::now());
     let mut file = File::create(&options.out).with_context(|| format!("cannot write {}", options.out.display()))?;
     let (mut seed, mut accepted) = (options.seed, 0);
     while start.elapsed().as_secs() < options.seconds {

@@ -1,5 +1,6 @@
 //! The parsers, each with its samples, its words and what must hold for an input that it accepts.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
@@ -59,8 +60,8 @@ const DATES: &[&str] = &[
 
 impl Target {
     /// Makes the function that draws an input.
-    pub fn inputs(self) -> Result<Inputs> {
-        let corpus = self.corpus()?;
+    pub fn inputs(self, samples: &Path) -> Result<Inputs> {
+        let corpus = self.corpus(samples)?;
         if self == Target::File {
             let files = compiled_file::samples(&corpus);
             return Ok(Box::new(move |rng| compiled_file::damage(rng, &files)));
@@ -69,9 +70,9 @@ impl Target {
         Ok(Box::new(move |rng| mutation::mutate(rng, &corpus, &words).into_bytes()))
     }
 
-    fn corpus(self) -> Result<Vec<String>> {
+    fn corpus(self, folder: &Path) -> Result<Vec<String>> {
         let samples = match self {
-            Target::Source | Target::File => return paragraphs_of_script_tests(),
+            Target::Source | Target::File => return paragraphs(folder),
             Target::Pattern => PATTERNS,
             Target::Json => JSON,
             Target::Date => DATES,
@@ -108,6 +109,11 @@ impl Target {
                   throw error;
                 }
                 const again = RegExp(pattern.source, flags);
+                // The first search compiles the pattern.
+                try { if (!onlyCompile) pattern.test('') } catch (error) {
+                  if (/too large/i.test(error.message)) return false;
+                  throw error;
+                }
                 for (const subject of onlyCompile ? [] : ['', 'abcd $1', 'xß\\u{1f600}\\ud800']) {
                   if (JSON.stringify(pattern.exec(subject)) !== JSON.stringify(again.exec(subject))) throw Error('`source` differs');
                 }
@@ -184,18 +190,22 @@ pub fn compile_everything(input: &str) -> Result<[bool; 2]> {
     Ok(verdicts)
 }
 
-/// The script tests cover the syntax, and most of their paragraphs are programs.
-fn paragraphs_of_script_tests() -> Result<Vec<String>> {
+/// Most paragraphs of a test are programs. What precedes the end of test262's metadata is left out.
+fn paragraphs(folder: &Path) -> Result<Vec<String>> {
     let mut paragraphs = Vec::new();
-    for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts")).sort_by_file_name() {
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "js" || extension == "mjs") {
             let text = std::fs::read_to_string(path)?;
+            let text = text.rsplit("---*/").next().unwrap_or_default();
             let code: Vec<_> = text.lines().map(|line| if line.starts_with("//") { "" } else { line }).collect();
             paragraphs.extend(
                 code.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")),
             );
         }
     }
+    // Generated tests repeat theirs many times.
+    paragraphs.sort();
+    paragraphs.dedup();
     Ok(paragraphs)
 }
