@@ -6,7 +6,7 @@ use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_module::{Linkage, Module, default_libcall_names};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 pub struct Backend {
@@ -34,9 +34,10 @@ impl Drop for Executable {
 
 impl Executable {
     /// Gives `None` if the system refuses the memory, or the function is beyond Cranelift's limits.
-    pub fn new(isa: &OwnedTargetIsa, function: Function, wants_listing: bool) -> Option<Executable> {
+    pub fn new(isa: &OwnedTargetIsa, name: &str, function: Function, wants_listing: bool) -> Option<Executable> {
         let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
-        let id = module.declare_anonymous_function(&function.signature).ok()?;
+        // Under `perf record`, Cranelift writes this name to the process's map of its own accord.
+        let id = module.declare_function(name, Linkage::Local, &function.signature).ok()?;
         let mut context = Context::for_function(function);
         context.set_disasm(wants_listing);
         let defined = module.define_function(id, &mut context);
@@ -64,8 +65,12 @@ pub fn backend() -> Option<&'static Backend> {
             flags.set(name, value).expect("Cranelift has this setting");
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        let stub = Executable::new(&isa, stubs::cold_call(&*isa), false)?;
-        Some(Backend { barrier: Executable::new(&isa, stubs::barrier(&*isa, stub.address), false)?, stub, isa })
+        let stub = Executable::new(&isa, "js:cold call", stubs::cold_call(&*isa), false)?;
+        Some(Backend {
+            barrier: Executable::new(&isa, "js:barrier", stubs::barrier(&*isa, stub.address), false)?,
+            stub,
+            isa,
+        })
     });
     BACKEND.as_ref()
 }

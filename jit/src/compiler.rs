@@ -10,7 +10,7 @@ use std::io::Write;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use windlass_vm::tier::{self, Code, FrameEntry, Start};
+use windlass_vm::tier::{self, Code, FrameEntry, ResumeEntry, Start};
 use windlass_vm::{CellType, Closure, Entry, Value, Vm};
 
 type Mailbox = Mutex<Vec<Finished>>;
@@ -61,12 +61,13 @@ impl Job {
             dump(&format!("IR of {}\n{}", self.name, self.graph));
             dump(&format!("CLIF of {}\n{function}", self.name));
         }
-        let mut executable = Executable::new(&backend.isa, function, self.dump.is_some())?;
+        let symbol = format!("js:{}", self.name);
+        let mut executable = Executable::new(&backend.isa, &symbol, function, self.dump.is_some())?;
         if let Some((dump, listing)) = self.dump.zip(executable.listing.take()) {
             dump(&format!("Assembly of {}\n{listing}", self.name));
         }
         if self.perf_map {
-            let line = format!("{:x} {:x} js:{}\n", executable.address, executable.size, self.name);
+            let line = format!("{:x} {:x} {symbol}\n", executable.address, executable.size);
             let path = format!("/tmp/perf-{}.map", std::process::id());
             // A profile without names is no reason to stop the script.
             let _ = std::fs::File::options()
@@ -96,6 +97,7 @@ impl Compiler {
                 vm: address,
                 code: code.cell().address(),
                 sites: sites.as_ptr() as usize,
+                hash_seed: vm.hash_seed,
                 countdown: vm.tiering.forced_exits.map(|_| address + std::mem::offset_of!(Vm, tiering.countdown)),
             },
             exits: Box::new(ExitTable::new(sites)),
@@ -123,6 +125,7 @@ fn install(vm: &mut Vm, code: Code, finished: Finished) {
             Convention::Direct(_) => tier::Entrance::Direct(address as *const u8),
             Convention::Generic => tier::Entrance::Generic(std::mem::transmute::<usize, Entry>(address)),
             Convention::Frame => tier::Entrance::Frame(std::mem::transmute::<usize, FrameEntry>(address)),
+            Convention::Resume => tier::Entrance::Resume(std::mem::transmute::<usize, ResumeEntry>(address)),
         }
     };
     code.install(vm, entrance, Box::new(machine), bytes);

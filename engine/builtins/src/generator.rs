@@ -71,35 +71,22 @@ pub static ASYNC_PROTOTYPE: Spec = Spec::object(&[
 ])
 .inheriting(Intrinsic::AsyncIteratorPrototype);
 
-/// Runs a generator, and gives what it yields or returns with its status afterwards. While it delegates, it yields the
-/// inner iterator's result objects.
-#[inline]
-fn advance(vm: &mut Vm, this: Value, value: Value, mode: Resumption) -> Result<(Value, Status)> {
+#[inline(always)]
+fn receiver(vm: &mut Vm, this: Value, mode: Resumption) -> Result<Coroutine> {
     let method = ["[Generator].prototype.next", "[Generator].prototype.throw", "[Generator].prototype.return"];
-    let generator = Coroutine(this.receiver(vm, &GENERATOR, method[mode as usize])?);
-    match (generator.status(), mode) {
-        (Status::Running, _) => Err(vm.type_error("Generator is already running")),
-        (Status::Done, Resumption::Next) => Ok((Value::UNDEFINED, Status::Done)),
-        (Status::Done | Status::Suspended(Suspension::Start), Resumption::Return | Resumption::Throw) => {
-            generator.finish(vm);
-            if mode == Resumption::Return { Ok((value, Status::Done)) } else { Err(vm.throw(value)) }
-        }
-        (Status::Suspended(_), _) => Ok((generator.resume(vm, value, mode)?, generator.status())),
-    }
+    this.receiver(vm, &GENERATOR, method[mode as usize]).map(Coroutine)
 }
 
 fn resume(vm: &mut Vm, this: Value, value: Value, mode: Resumption) -> Completion {
-    Ok(match advance(vm, this, value, mode)? {
+    let generator = receiver(vm, this, mode)?;
+    Ok(match (generator.advance(vm, value, mode)?, generator.status()) {
         (result, Status::Suspended(Suspension::Delegate)) => result,
         (value, status) => vm.iterator_result(value, status == Status::Done),
     })
 }
 
 fn step(vm: &mut Vm, this: Value) -> Result<Option<Value>> {
-    match advance(vm, this, Value::UNDEFINED, Resumption::Next)? {
-        (result, Status::Suspended(Suspension::Delegate)) => vm.read_iterator_result(result),
-        (value, status) => Ok((status != Status::Done).then_some(value)),
-    }
+    receiver(vm, this, Resumption::Next)?.step(vm)
 }
 
 fn request(vm: &mut Vm, this: Value, value: Value, mode: Resumption) -> Completion {

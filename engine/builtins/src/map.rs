@@ -1,7 +1,8 @@
 //! `Map`.
 
 use crate::object::{for_each_entry, group_by};
-use windlass_vm::collection::{self, Collection, MAP, MAP_ITERATOR, Yields};
+use windlass_vm::collection::{self, Collection, MAP};
+use windlass_vm::iterators::{MAP_ITERATOR, Yields};
 use windlass_vm::{
     Args, Array, CellType, Completion, Intrinsic, Key, Member, Native, NativeFunction, Object, Result, Spec, Value, Vm,
     key,

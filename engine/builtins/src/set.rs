@@ -1,7 +1,8 @@
 //! `Set`.
 
 use crate::map::{adder, clear, for_each, is_standard, on_collection};
-use windlass_vm::collection::{self, Collection, SET, SET_ITERATOR, Yields};
+use windlass_vm::collection::{self, Collection, SET};
+use windlass_vm::iterators::{SET_ITERATOR, Yields};
 use windlass_vm::{Args, Completion, Intrinsic, IteratorRecord, Member, Native, Object, Result, Spec, Value, Vm, key};
 
 macro_rules! method {

@@ -186,11 +186,15 @@ macro_rules! opcodes {
             Return { src: In },
             Throw { src: In },
 
-            /// `GetIterator(iterable)`. For an array whose iteration is untouched, `iterator` is the array itself and
-            /// `next` an int32 index. Otherwise `next` is the method, or `undefined` if that is not callable.
-            IteratorOpen { iterator: Out, next: Out, iterable: In },
+            /// Jumps if `iterable` is an array whose iteration is untouched. `iterator` is then the array itself and
+            /// `next` an int32 index; otherwise both are `iterable`.
+            IteratorOpen { iterator: Out, next: Out, iterable: In, opened: Jump },
+            /// `dst = iterable[Symbol.iterator]`, which must be callable.
+            GetIteratorMethod { dst: Out, iterable: In, cache: Cache },
+            /// `dst = iterator.next`, or `undefined` if that is not callable. The iterator must be an object.
+            GetNextMethod { dst: Out, iterator: In, cache: Cache },
             /// `dst = IteratorStepValue(iterator)`. When it is done, `dst = undefined` and the jump is taken.
-            IteratorStep { dst: Out, iterator: In, next: InOut, done: Jump },
+            IteratorStep { dst: Out, iterator: In, next: InOut, cache: Cache, done: Jump },
             /// Tests whether an iterator's `next` is written in JavaScript. A `for`-`of` loop then spells the protocol
             /// out in calls and loads, which can be cached and inlined.
             JumpIfScripted { next: In, when: Flag, target: Jump },

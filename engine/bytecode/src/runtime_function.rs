@@ -68,9 +68,7 @@ macro_rules! runtime_functions {
             NewRegExp => new_regexp(function, constant),
             GetTemplateObject => get_template_object(function, constant),
 
-            /// Calls `Symbol.iterator`, and gives the iterator.
-            GetIterator => get_iterator(iterable),
-            /// Likewise for `Symbol.asyncIterator`, or else wraps the synchronous iterator.
+            /// Calls `Symbol.asyncIterator` and gives the iterator, or else wraps the synchronous one.
             GetAsyncIterator => get_async_iterator(iterable),
             /// Has the coroutine resumed when the value settles. Gives the promise of an async function.
             Await => await_value(coroutine, value),

@@ -19,8 +19,8 @@
     }
     return result;
   },
-  reduce(array, callback, total) {
-    for (let i = 0, length = array.length; i < length; i++) if (i in array) total = callback(total, array[i], i, array);
+  reduce(array, callback, total, start) {
+    for (let i = start, length = array.length; i < length; i++) if (i in array) total = callback(total, array[i], i, array);
     return total;
   },
   some(array, callback) {

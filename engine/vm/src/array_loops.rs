@@ -11,16 +11,14 @@ const WARM_UP: usize = 300;
 #[derive(Default)]
 struct Visited(usize);
 
-/// How many arguments a call of the method must have for its loop to apply.
-fn argument_count(name: Name) -> usize {
-    1 + usize::from(name == const { Name::of("reduce") })
-}
+const REDUCE: Name = Name::of("reduce");
 
 impl Vm {
     /// The loop for a call of a method of `Array.prototype`, if the runtime has set its loops up. It takes the array and
-    /// the arguments; that of `map` also takes an empty array for its result.
+    /// the arguments; that of `map` also takes an empty array for its result, and that of `reduce` the first total and index.
     pub fn array_loop(&mut self, name: Name, arguments: usize) -> Option<Closure> {
-        let loops = Object::assume(self.roots.array_loops.filter(|_| arguments == argument_count(name))?);
+        let loops =
+            Object::assume(self.roots.array_loops.filter(|_| arguments == 1 || arguments == 2 && name == REDUCE)?);
         loops.ordinary_get_own_property(self, name.key())?.value.cast()
     }
 
@@ -38,8 +36,15 @@ impl Vm {
             }
         }
         let stand_in = self.array_loop(name, args.len())?;
-        let last = if name == const { Name::of("map") } { self.room_for(array) } else { Ok(args.get(1)) };
-        Some(last.and_then(|last| stand_in.call(self, Value::UNDEFINED, &[this, callback.into(), last])))
+        let (extra, start) = match args.len() {
+            _ if name == const { Name::of("map") } => (self.room_for(array), 0),
+            1 if name == REDUCE => (Ok(array.values().first()?.present()?), 1),
+            _ => (Ok(args.get(1)), 0),
+        };
+        Some(
+            extra
+                .and_then(|extra| stand_in.call(self, Value::UNDEFINED, &[this, callback.into(), extra, start.into()])),
+        )
     }
 
     /// An empty array with room for as many elements as another has.

@@ -5,13 +5,12 @@
 
 use crate::cell::{Kind, cell_type};
 use crate::intrinsics::CommonShape;
+use crate::iterators::{self, POSITION, SOURCE, Yields};
 use crate::table::Entry;
 use crate::{Array, BigInt, CellType, Class, Intrinsic, JsString, Object, Result, Table, Value, Vm};
 
 pub static MAP: Class = Class::new("Map", 2);
 pub static SET: Class = Class::new("Set", 2);
-pub static MAP_ITERATOR: Class = Class::new("Map Iterator", 3);
-pub static SET_ITERATOR: Class = Class::new("Set Iterator", 3);
 
 cell_type! {
     /// A map or a set. Its kind does not tell it from other objects: use [`Collection::of`], not `cast`.
@@ -51,6 +50,14 @@ impl Probe {
     #[inline(always)]
     fn find(self, table: Table) -> Option<Entry> {
         table.find(self.1, |other| other == self.0 || have_same_contents(self.0, other))
+    }
+}
+
+impl Table {
+    /// Finds a key in the table of a map or a set.
+    #[inline(always)]
+    pub fn find_key(self, vm: &mut Vm, key: Value) -> Result<Option<Entry>> {
+        Ok(Probe::new(vm, key, false)?.find(self))
     }
 }
 
@@ -133,13 +140,12 @@ impl Collection {
 
     #[inline(always)]
     pub fn get(self, vm: &mut Vm, key: Value) -> Result<Option<Value>> {
-        let (probe, table) = (Probe::new(vm, key, false)?, self.table());
-        Ok(probe.find(table).map(|entry| table.value(entry)))
+        Ok(self.table().find_key(vm, key)?.map(|entry| self.table().value(entry)))
     }
 
     #[inline(always)]
     pub fn has(self, vm: &mut Vm, key: Value) -> Result<bool> {
-        Ok(Probe::new(vm, key, false)?.find(self.table()).is_some())
+        Ok(self.table().find_key(vm, key)?.is_some())
     }
 
     /// Adds an entry to a map, or replaces its value.
@@ -166,7 +172,7 @@ impl Collection {
     }
 
     pub fn delete(self, vm: &mut Vm, key: Value) -> Result<bool> {
-        let Some(entry) = Probe::new(vm, key, false)?.find(self.table()) else { return Ok(false) };
+        let Some(entry) = self.table().find_key(vm, key)? else { return Ok(false) };
         self.table().remove(vm, entry).map(|table| self.set_table(vm, table))?;
         Ok(true)
     }
@@ -188,15 +194,15 @@ impl Collection {
     /// `CreateMapIterator` or `CreateSetIterator`
     pub fn iterator(self, vm: &mut Vm, yields: Yields) -> Object {
         let shape = if self.object().is(vm, &MAP) { CommonShape::MapIterator } else { CommonShape::SetIterator };
-        let (shape, Cursor { table, position }) = (vm.common_shape(shape), self.cursor());
-        Object::with_internals(vm, shape, &[table.into(), Value::raw(position as u64), Value::raw(yields as u64)])
+        let Cursor { table, position } = self.cursor();
+        iterators::new(vm, shape, table, position, yields)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Cursor {
     table: Table,
-    position: usize,
+    pub position: usize,
 }
 
 impl Iterator for Cursor {
@@ -211,34 +217,23 @@ impl Iterator for Cursor {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Yields {
-    Keys,
-    Values,
-    Entries,
-}
-
-/// Advances an object of [`MAP_ITERATOR`] or [`SET_ITERATOR`].
+/// Advances the iterator of a map or a set.
 #[inline]
 pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
-    /// Holds `undefined` once the iterator is done.
-    const TABLE: usize = Object::FIRST_INTERNAL;
-    const POSITION: usize = TABLE + 1;
-    const YIELDS: usize = TABLE + 2;
-
-    let Some(table) = iterator.0.get(TABLE).as_cell().map(Table) else { return Ok(None) };
-    let mut cursor = Cursor { table, position: iterator.0.get(POSITION).as_raw() as usize };
+    let Some(position) = iterators::position(iterator) else { return Ok(None) };
+    let table = Table::assume(iterator.internal(SOURCE));
+    let mut cursor = Cursor { table, position };
     let Some((key, value)) = cursor.next() else {
-        iterator.0.set(vm, TABLE, Value::UNDEFINED);
+        iterator.set_internal(vm, POSITION, Value::UNDEFINED);
         return Ok(None);
     };
     if cursor.table != table {
-        iterator.0.set(vm, TABLE, cursor.table);
+        iterator.set_internal(vm, SOURCE, cursor.table);
     }
-    iterator.0.set_bits(POSITION, Value::raw(cursor.position as u64).bits());
-    Ok(Some(match iterator.0.get(YIELDS).as_raw() {
-        yields if yields == Yields::Keys as u64 => key,
-        yields if yields == Yields::Values as u64 => value,
-        _ => Array::from_values(vm, &[key, value])?.into(),
+    iterator.set_internal(vm, POSITION, cursor.position);
+    Ok(Some(match Yields::of(iterator) {
+        Yields::Keys => key,
+        Yields::Values => value,
+        Yields::Entries => Array::from_values(vm, &[key, value])?.into(),
     }))
 }

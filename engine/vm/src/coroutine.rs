@@ -36,8 +36,8 @@ impl Coroutine {
     /// The first internal slot that belongs to the driver of an async function or generator.
     pub const DRIVER: usize = 3;
 
-    const RUNNING: u64 = 4;
-    const DONE: u64 = 5;
+    pub const RUNNING: u64 = 4;
+    pub const DONE: u64 = 5;
 
     /// Makes the running coroutine of a call.
     pub fn new(vm: &mut Vm, closure: Closure) -> Result<Coroutine> {
@@ -88,27 +88,59 @@ impl Coroutine {
     /// Stops the coroutine. The caller stores the `count` live registers, in order, in the slots that this gives.
     #[inline]
     pub fn suspend(self, vm: &mut Vm, offset: u32, reason: Suspension, count: usize) -> Result<Slots> {
-        let mut saved = Slots::assume(self.0.internal(Coroutine::SAVED));
-        if saved.len() < count {
-            saved = Slots::new(vm, &[], count + 2)?;
-            self.0.set_internal(vm, Coroutine::SAVED, saved);
+        if self.saved().len() < count {
+            self.make_room(vm, count)?;
         }
         self.set_state(Coroutine::suspended_state(offset, reason));
-        Ok(saved)
+        Ok(self.saved())
+    }
+
+    #[inline]
+    pub(crate) fn saved(self) -> Slots {
+        Slots::assume(self.0.internal(Coroutine::SAVED))
+    }
+
+    /// Keeps what was saved, since compiled code does not save again what has not changed.
+    pub fn make_room(self, vm: &mut Vm, count: usize) -> Result<()> {
+        Slots::new(vm, self.saved().values(), count + 2).map(|saved| self.0.set_internal(vm, Coroutine::SAVED, saved))
     }
 
     /// Runs a suspended coroutine until it stops again or is done, which its status then tells.
-    #[inline]
+    #[inline(always)]
     pub fn resume(self, vm: &mut Vm, value: Value, mode: Resumption) -> Completion {
         assert!(matches!(self.status(), Status::Suspended(_)));
         let offset = (self.0.internal(Coroutine::STATE).as_raw() >> 8) as u32;
         self.set_state(Value::raw(Coroutine::RUNNING));
-        let saved = Slots::assume(self.0.internal(Coroutine::SAVED));
-        let result = crate::interpreter::resume(vm, self.closure(), offset, saved, value, mode);
+        let result = crate::interpreter::resume(vm, self, offset, value, mode);
         if self.status() == Status::Running {
             self.finish(vm);
         }
         result
+    }
+
+    /// Runs a generator, and gives what it yields or returns. While it delegates, it yields the inner iterator's result
+    /// objects.
+    #[inline(always)]
+    pub fn advance(self, vm: &mut Vm, value: Value, mode: Resumption) -> Completion {
+        match (self.status(), mode) {
+            (Status::Running, _) => Err(vm.type_error("Generator is already running")),
+            (Status::Done, Resumption::Next) => Ok(Value::UNDEFINED),
+            (Status::Done | Status::Suspended(Suspension::Start), Resumption::Return | Resumption::Throw) => {
+                self.finish(vm);
+                if mode == Resumption::Return { Ok(value) } else { Err(vm.throw(value)) }
+            }
+            (Status::Suspended(_), _) => self.resume(vm, value, mode),
+        }
+    }
+
+    /// `IteratorStepValue` of a generator.
+    #[inline(always)]
+    pub fn step(self, vm: &mut Vm) -> Result<Option<Value>> {
+        let value = self.advance(vm, Value::UNDEFINED, Resumption::Next)?;
+        match self.status() {
+            Status::Suspended(Suspension::Delegate) => vm.read_iterator_result(value),
+            status => Ok((status != Status::Done).then_some(value)),
+        }
     }
 
     /// Marks the coroutine as done, and lets go of its registers.

@@ -1,23 +1,29 @@
-//! A `DataView` reads its bounds from its buffer at each access, so the buffer need not know of it.
+//! A `DataView` reads its bounds from its buffer at each access, so the buffer need not know of it. It starts with the
+//! same two words as a typed array, which hold for as long as no buffer is detached or resized, for compiled code.
 
+use crate::typed_array::TypedArray;
 use crate::{ArrayBuffer, CellType, Class, Object, Value, Vm};
 
-pub static DATA_VIEW: Class = Class::new("DataView", 3);
+pub static DATA_VIEW: Class = Class::new("DataView", 5);
 
 #[derive(Clone, Copy)]
 pub struct DataView(Object);
 
 impl DataView {
     /// The internal slot with the buffer.
-    pub const BUFFER: usize = 0;
+    pub const BUFFER: usize = 2;
     /// The internal slot with the raw position of the first byte.
-    pub const OFFSET: usize = 1;
+    pub const OFFSET: usize = 3;
     /// The internal slot with the raw number of bytes, or `undefined` if they reach to the buffer's end.
-    pub const LENGTH: usize = 2;
+    pub const LENGTH: usize = 4;
 
     pub fn new(vm: &mut Vm, prototype: Object, buffer: ArrayBuffer, offset: usize, length: Option<usize>) -> DataView {
-        let length = length.map_or(Value::UNDEFINED, |length| Value::raw(length as u64));
-        DataView(Object::new(vm, &DATA_VIEW, Some(prototype), &[buffer.into(), Value::raw(offset as u64), length]))
+        const { assert!(TypedArray::DATA == Object::FIRST_INTERNAL && TypedArray::LENGTH == TypedArray::DATA + 1) };
+        let bytes = &buffer.bytes()[offset..];
+        let [data, size, offset] =
+            [bytes.as_ptr() as usize, length.unwrap_or(bytes.len()), offset].map(|it| Value::raw(it as u64));
+        let length = length.map_or(Value::UNDEFINED, |_| size);
+        DataView(Object::new(vm, &DATA_VIEW, Some(prototype), &[data, size, buffer.into(), offset, length]))
     }
 
     #[inline(always)]

@@ -50,6 +50,17 @@ bitflags::bitflags! {
 }
 
 impl Hint {
+    /// What a call notes, since compiled code has versions of many built-ins for certain types: the type of its first
+    /// argument, and `OVERFLOW` unless there is at most one more, which is an int32.
+    #[inline(always)]
+    pub fn of_arguments(arguments: &[Value]) -> Hint {
+        match *arguments {
+            [] => Hint::empty(),
+            [first] => Hint::of(first),
+            [first, second] if second.is_int32() => Hint::of(first),
+            [first, ..] => Hint::of(first) | Hint::OVERFLOW,
+        }
+    }
     #[inline(always)]
     pub fn of(value: Value) -> Hint {
         match value.as_cell().map(Cell::kind) {

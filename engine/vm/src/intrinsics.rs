@@ -181,6 +181,8 @@ pub enum CommonShape {
     Promise,
     Map,
     Set,
+    ArrayIterator,
+    StringIterator,
     MapIterator,
     SetIterator,
     RegExp,
@@ -344,8 +346,10 @@ impl Vm {
             CommonShape::Promise => (PromisePrototype, &crate::promise::PROMISE, vec![]),
             CommonShape::Map => (MapPrototype, &crate::collection::MAP, vec![]),
             CommonShape::Set => (SetPrototype, &crate::collection::SET, vec![]),
-            CommonShape::MapIterator => (MapIteratorPrototype, &crate::collection::MAP_ITERATOR, vec![]),
-            CommonShape::SetIterator => (SetIteratorPrototype, &crate::collection::SET_ITERATOR, vec![]),
+            CommonShape::ArrayIterator => (ArrayIteratorPrototype, &crate::iterators::ARRAY_ITERATOR, vec![]),
+            CommonShape::StringIterator => (StringIteratorPrototype, &crate::iterators::STRING_ITERATOR, vec![]),
+            CommonShape::MapIterator => (MapIteratorPrototype, &crate::iterators::MAP_ITERATOR, vec![]),
+            CommonShape::SetIterator => (SetIteratorPrototype, &crate::iterators::SET_ITERATOR, vec![]),
             CommonShape::RegExp => {
                 (RegExpPrototype, &crate::regexp::REGEXP, vec![(key!("lastIndex"), Attributes::WRITABLE)])
             }

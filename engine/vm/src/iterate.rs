@@ -47,10 +47,8 @@ impl IteratorRecord {
         if let Some(array) = iterable.cast::<Array>().filter(|_| standard) {
             return Ok(IteratorRecord { iterator: array.object(), next: Value::int32(0) });
         }
-        match method.call(vm, iterable, &[])?.as_object() {
-            Some(iterator) => IteratorRecord::direct(vm, iterator),
-            None => Err(vm.type_error("Result of the Symbol.iterator method is not an object")),
-        }
+        let iterator = method.call(vm, iterable, &[]).and_then(|iterator| vm.check_iterator(iterator))?;
+        IteratorRecord::direct(vm, iterator)
     }
 
     /// `GetIteratorDirect`
@@ -180,6 +178,10 @@ impl Vm {
         cell.init(RESULT_VALUE, value);
         cell.init(RESULT_DONE, done);
         cell.into()
+    }
+
+    pub(crate) fn check_iterator(&mut self, iterator: Value) -> Result<Object> {
+        iterator.as_object().ok_or_else(|| self.type_error("Result of the Symbol.iterator method is not an object"))
     }
 
     /// The value of an iterator's result, unless that says it is done.

@@ -27,6 +27,7 @@ pub mod host;
 pub mod interpreter;
 pub mod intrinsics;
 pub mod iterate;
+pub mod iterators;
 pub mod jobs;
 mod key;
 pub mod language;

@@ -19,6 +19,8 @@ impl Slots {
     /// The word of the first value.
     pub const FIRST: usize = 1;
     pub const MAX_LENGTH: usize = 1 << 30;
+    /// The room that an empty array gets when it first grows.
+    pub const FIRST_CAPACITY: usize = 4;
     const VAST: usize = 1 << 20;
 
     #[inline(always)]
@@ -109,7 +111,8 @@ impl Slots {
     /// A copy of the first `used` slots with room for at least `needed`, sized so that appending takes constant time.
     #[inline(never)]
     pub fn grown(self, vm: &mut Vm, used: usize, needed: usize) -> Result<Slots> {
-        let roomy = if used < 1024 { (used * 2).max(4) } else { (used + used / 2).min(Slots::MAX_LENGTH) };
+        let roomy =
+            if used < 1024 { (used * 2).max(Slots::FIRST_CAPACITY) } else { (used + used / 2).min(Slots::MAX_LENGTH) };
         Slots::new(vm, &self.values()[..used], needed.max(roomy))
     }
 }

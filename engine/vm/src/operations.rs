@@ -3,7 +3,7 @@
 use crate::shape::Shape;
 use crate::{
     BigInt, CellType, Completion, Feedback, FunctionInfo, IteratorRecord, JsString, Key, Object, Result, Slots, Throw,
-    Value, Vm,
+    Value, Vm, key,
 };
 use windlass_bytecode::{Constant, ConstantId, FunctionId, Slot};
 
@@ -50,10 +50,26 @@ impl Feedback {
         vm.reference_error(format_args!("Cannot access '{name}' before initialization"))
     }
 
-    /// `IteratorOpen`, and the first half of `AppendSpread`.
+    /// The first half of `AppendSpread`.
     #[inline]
     pub fn open_iterator(self, vm: &mut Vm, offset: u32, iterable: Value) -> Result<IteratorRecord> {
         IteratorRecord::try_open(vm, iterable)?.ok_or_else(|| self.subject_is_not(vm, offset, "iterable", iterable))
+    }
+}
+
+impl crate::cache::Site {
+    /// `GetIteratorMethod`, at `offset`.
+    pub fn iterator_method(self, vm: &mut Vm, offset: u32, iterable: Value) -> Result<Object> {
+        let method =
+            if iterable.is_nullish() { iterable } else { self.load_named(vm, iterable, key!("@@iterator"), iterable)? };
+        method.as_callable().ok_or_else(|| self.feedback.subject_is_not(vm, offset, "iterable", iterable))
+    }
+
+    /// `GetNextMethod`
+    pub fn next_method(self, vm: &mut Vm, iterator: Value) -> Completion {
+        vm.check_iterator(iterator)?;
+        let next = self.load_named(vm, iterator, key!("next"), iterator)?;
+        Ok(if next.is_callable() { next } else { Value::UNDEFINED })
     }
 }
 

@@ -71,7 +71,7 @@ roots! {
     array_loops: Option<Value> = None,
 
     /// The megamorphic caches, which each full collection empties.
-    megamorphic: [Option<Value>; 2] = [None; _],
+    megamorphic: [Option<Value>; 3] = [None; _],
 
     /// The patterns that were lately made from strings.
     patterns: Option<Value> = None,

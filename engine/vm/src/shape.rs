@@ -98,6 +98,8 @@ struct Data {
     intrinsic: Mutable<Option<Intrinsic>>,
     is_stable: Mutable<bool>,
     is_exotic: bool,
+    /// How many keys at the start of the enumeration name the words of an object in turn, from the first after its storage.
+    direct_keys: Mutable<u8>,
 }
 
 pub(crate) unsafe fn drop_shape(cell: windlass_gc::Cell) {
@@ -112,6 +114,9 @@ impl Shape {
     pub const ENUMERATION: usize = ENUMERATION;
     /// The byte that says whether the class is exotic.
     pub const IS_EXOTIC_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, is_exotic);
+    pub const CLASS_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, class);
+    pub const FLAGS_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, flags);
+    pub const DIRECT_KEYS_OFFSET: usize = TRACED_END as usize * 8 + std::mem::offset_of!(Data, direct_keys);
     /// Few enough that their storage, which grows by half, is always a small cell.
     pub const MAX_FIELDS: usize = 640;
     pub const MAX_INLINE: usize = 64;
@@ -156,6 +161,7 @@ impl Shape {
             intrinsic: None.into(),
             is_stable: true.into(),
             is_exotic: class.exotic.is_some(),
+            direct_keys: 0.into(),
         };
         Shape::new(vm, prototype.map_or(Value::NULL, Value::from), data)
     }
@@ -258,6 +264,13 @@ impl Shape {
     }
 
     #[inline]
+    /// Whether an object has a property that is no index exactly if its shape has such a field.
+    pub fn lists_all_names(self) -> bool {
+        !self.is(ShapeFlags::DICTIONARY | ShapeFlags::FRESH)
+            && self.class().exotic.is_none()
+            && self.class().kind != Kind::Array
+    }
+
     pub fn location(self, index: usize) -> Location {
         match index.checked_sub(self.inline_capacity()) {
             None => Location::Inline((self.object_words() - self.inline_capacity() + index) as u16),
@@ -363,6 +376,7 @@ impl Shape {
             class: self.class(),
             is_stable: true.into(),
             is_exotic: self.data().is_exotic,
+            direct_keys: 0.into(),
         };
         let child = Shape::new(vm, self.0.get(Shape::PROTOTYPE), data);
         child.0.set(vm, PARENT, self);
@@ -455,6 +469,12 @@ impl Shape {
             for (index, field) in self.fields().filter(visible).enumerate() {
                 keys.set(vm, index, field.key.word());
             }
+            let is_direct = |(index, field): &(usize, Field)| {
+                visible(field)
+                    && !field.attributes.is_accessor()
+                    && self.location(*index) == Location::Inline((Object::FIRST_INTERNAL + index) as u16)
+            };
+            self.data().direct_keys.set(self.fields().enumerate().take_while(is_direct).count() as u8);
             self.0.set(vm, ENUMERATION, keys);
             keys
         })

@@ -19,15 +19,18 @@ impl Table {
     pub const CAPACITY: usize = 2;
     pub const USED: usize = 3;
     pub const LIVE: usize = 4;
-    const SUCCESSOR: usize = 5;
+    /// The word with the table that has replaced this one, which is no pointer until then.
+    pub const SUCCESSOR: usize = 5;
     /// The word at which the 32-bit links of the buckets start, as many as the capacity. The entries follow.
     pub const BUCKETS: usize = 6;
     /// An entry is a key, a value, and a word with the next link, 24 bits of hash and 8 of attributes.
     pub const ENTRY_WORDS: usize = 3;
+    /// Where an entry has its attributes, in bytes.
+    pub const ATTRIBUTES_BYTE: usize = 23;
     /// Any other link is this plus four times one more than the entry.
     pub const NO_LINK: u32 = 2;
     pub const MAX_ENTRIES: usize = 1 << 24;
-    const HASH_MASK: u32 = (1 << 24) - 1;
+    pub const HASH_MASK: u32 = (1 << 24) - 1;
 
     /// Makes a table for as many entries as something that already exists has. Never fails or collects.
     pub fn new(vm: &mut Vm, entries: usize) -> Table {
@@ -69,8 +72,9 @@ impl Table {
         self.len() == 0
     }
 
+    /// The word at which an entry starts.
     #[inline(always)]
-    fn entry_word(self, entry: Entry) -> usize {
+    pub fn entry_word(self, entry: Entry) -> usize {
         debug_assert!(entry < self.count(Table::CAPACITY));
         Table::BUCKETS + self.count(Table::CAPACITY) / 2 + entry * Table::ENTRY_WORDS
     }
@@ -238,17 +242,21 @@ impl Table {
 }
 
 impl Vm {
+    pub const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+    /// The logarithm of the length of a run.
+    pub const HASH_RUN: u32 = 6;
+
     /// A seeded hash under which short runs of consecutive words get consecutive buckets. Counting keys then seldom
     /// collide, and share cache lines.
     #[inline(always)]
     pub fn hash_in_runs(&self, word: u64) -> u32 {
-        self.hash_word(word >> 6).wrapping_add(word as u32 & 63)
+        self.hash_word(word >> Vm::HASH_RUN).wrapping_add(word as u32 % (1 << Vm::HASH_RUN))
     }
 
     /// A seeded hash of a word.
     #[inline(always)]
     pub fn hash_word(&self, word: u64) -> u32 {
-        let product = u128::from(word ^ self.hash_seed) * 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(word ^ self.hash_seed) * u128::from(Vm::HASH_FACTOR);
         ((product >> 64) as u64 ^ product as u64) as u32
     }
 }

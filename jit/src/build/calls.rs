@@ -3,7 +3,7 @@
 use super::variables::new_target_field;
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::FunctionKind;
+use windlass_bytecode::{FunctionKind, Instruction, Suspension};
 use windlass_vm::cache::call::Target;
 use windlass_vm::{BoundFunction, NativeFunction, Object};
 
@@ -19,7 +19,14 @@ const MAX_ARGUMENTS: usize = 16;
 const MIN_FREQUENCY: f32 = 0.15;
 const MAX_TARGETS: usize = 4;
 
-type Link = (CallKind, Register);
+pub(super) type Link = (CallKind, Register);
+
+/// How much of a function a call runs. That of a generator stops at its start.
+fn inlined_size(body: &Body) -> usize {
+    let starts = |(_, it): &(u32, Instruction)| matches!(it, Instruction::Suspend { reason: Suspension::Start, .. });
+    let head = body.instructions().take_while(|&(offset, _)| offset as usize <= SMALL_FUNCTION).find(starts);
+    head.map_or(body.code.len(), |(offset, _)| offset as usize)
+}
 
 impl Builder<'_> {
     /// How often a call runs for each run of its function.
@@ -83,10 +90,9 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         if let Some(info) = self.known_function(callee) {
             return self.call_function(info, [callee, this], None, arguments, link, frequency);
-        } else if let Some(native) = self.cell_of::<NativeFunction>(callee)
-            && let Some(result) = self.call_builtin(native, this, arguments, link, frequency)
-        {
-            return result;
+        } else if let Some(native) = self.cell_of::<NativeFunction>(callee) {
+            let inline = self.call_builtin(native, this, arguments, link, frequency);
+            return inline.unwrap_or_else(|| Some(self.call_native(native, this, arguments)));
         } else if let Some(bound) = self.cell_of::<Object>(callee).and_then(|object| BoundFunction::of(self.vm, object))
             && bound.arguments.len() <= MAX_ARGUMENTS
             && Value::from(bound.target).cast::<Closure>().is_some()
@@ -117,6 +123,11 @@ impl Builder<'_> {
         )
     }
 
+    pub(super) fn call_native(&mut self, function: NativeFunction, this: NodeId, arguments: &[NodeId]) -> NodeId {
+        let callee = self.constant(function.into());
+        self.call_with_list(&rt::CALL_NATIVE, &[callee, this], arguments, Type::VALUE)
+    }
+
     /// The few constant closures that a callee is chosen from, as by a method look-up on several shapes.
     fn possible_targets(&self, callee: NodeId) -> Option<Vec<NodeId>> {
         let node = self.node(callee);
@@ -129,9 +140,8 @@ impl Builder<'_> {
     }
 
     fn should_inline(&self, info: FunctionInfo, body: &Body, arguments: usize, frequency: f32) -> bool {
-        let (size, depth) = (body.code.len(), self.frames.iter().filter(|frame| frame.info == info).count());
-        let is_possible = info.function().coroutine.is_none()
-            && arguments <= MAX_ARGUMENTS
+        let (size, depth) = (inlined_size(body), self.frames.iter().filter(|frame| frame.info == info).count());
+        let is_possible = arguments <= MAX_ARGUMENTS
             && self.frames.len() <= MAX_DEPTH
             && has_stack(self.vm)
             && self.reducer.graph.nodes.len() < MAX_NODES
@@ -185,7 +195,7 @@ impl Builder<'_> {
         self.last_merge = None;
         self.push_frame(info, 0, Some(call), frequency);
         let body = self.frame().body;
-        self.inlined_size += body.code.len().saturating_sub(SMALL_FUNCTION / 2);
+        self.inlined_size += inlined_size(body).saturating_sub(SMALL_FUNCTION / 2);
         self.bind_callee(callee);
         self.set(Register::THIS, this);
         for index in 0..body.parameters {

@@ -8,7 +8,7 @@ use windlass_vm::cache::ElementProfile as Profile;
 use windlass_vm::operators::Comparison;
 use windlass_vm::typed_array::{ElementType, TypedArray};
 use windlass_vm::watch::Protector;
-use windlass_vm::{ArrayFlags, JsString};
+use windlass_vm::{ArrayFlags, JsString, Slots};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Receiver {
@@ -26,9 +26,14 @@ fn receivers(profile: Profile) -> impl Iterator<Item = Receiver> {
     types.map(|&element| Receiver::Typed(element)).chain(others)
 }
 
+/// Whether compiled code can convert between numbers and elements of the type.
+pub(super) fn is_number(element: ElementType) -> bool {
+    !matches!(element, ElementType::Float16 | ElementType::BigInt64 | ElementType::BigUint64)
+}
+
 fn is_supported(access: Access, receiver: Receiver) -> bool {
     match (access, receiver) {
-        (_, Receiver::Typed(ElementType::Float16 | ElementType::BigInt64 | ElementType::BigUint64)) => false,
+        (_, Receiver::Typed(element)) if !is_number(element) => false,
         (Access::Load { .. }, _) => true,
         (Access::Store(_), receiver) => receiver != Receiver::String,
         (Access::Define(_) | Access::Has, receiver) => receiver == Receiver::Array,
@@ -160,7 +165,7 @@ impl Builder<'_> {
     }
 
     fn slot_count(&mut self, slots: NodeId) -> NodeId {
-        match self.cell_of::<windlass_vm::Slots>(slots) {
+        match self.cell_of::<Slots>(slots) {
             Some(known) => self.int(known.len() as i32),
             None => self.load_int(slots, Field::TAG),
         }
@@ -256,6 +261,60 @@ impl Builder<'_> {
         })
     }
 
+    pub(super) fn load_typed_element(&mut self, op: Op, inputs: [NodeId; 2]) -> NodeId {
+        let (Op::LoadTyped(element) | Op::LoadView(element, _)) = op else { unreachable!("it is a typed load") };
+        let range = match element {
+            ElementType::Int8 => Range::new(i8::MIN.into(), i8::MAX.into()),
+            ElementType::Uint8 | ElementType::Uint8Clamped => Range::new(0, u8::MAX.into()),
+            ElementType::Int16 => Range::new(i16::MIN.into(), i16::MAX.into()),
+            ElementType::Uint16 => Range::new(0, u16::MAX.into()),
+            _ => Range::ALL,
+        };
+        let value = self.emit_node(op, &inputs, |node| {
+            if !matches!(element, ElementType::Float32 | ElementType::Float64) {
+                (node.rep, node.ty, node.range) = (Rep::Int32, Type::INT32, range);
+            }
+        });
+        if element == ElementType::Uint32 { self.unsigned(value, false) } else { value }
+    }
+
+    /// Whether a profile has one kind of receiver, whose length is a field.
+    pub(super) fn has_simple_length(&mut self, profile: Profile) -> bool {
+        is_translatable(Access::Store(NodeId::default()), profile)
+            && match Vec::from_iter(receivers(profile))[..] {
+                [Receiver::Array] => !profile.array_flags().contains(ArrayFlags::SPARSE),
+                [Receiver::Typed(_)] => self.rely_on(Protector::FIXED_BUFFERS),
+                _ => false,
+            }
+    }
+
+    /// An element of such a receiver. The path on which the index is past the end goes to `ended`.
+    pub(super) fn element_unless_past_end(
+        &mut self,
+        profile: Profile,
+        object: NodeId,
+        index: NodeId,
+        ended: &mut Vec<Path>,
+    ) -> Option<NodeId> {
+        let (receiver, exit) = (receivers(profile).next().expect("the profile has one"), &mut Fallback::new(false));
+        self.require_receiver(receiver, object, exit)?;
+        let length = if receiver == Receiver::Array {
+            let flags = self.load_int(object, Field::ARRAY_FLAGS);
+            self.require(exit, Test::Bits(ArrayFlags::SPARSE.bits().into()), &[flags], false, Reason::WrongShape)?;
+            self.load_int(object, Field::ARRAY_LENGTH)
+        } else {
+            self.exact_typed_length(object)
+        };
+        self.proceed_if(Test::Below, &[index, length], true, ended)?;
+        self.load_indexed(receiver, profile, object, index, exit)
+    }
+
+    pub(super) fn exact_typed_length(&mut self, array: NodeId) -> NodeId {
+        let lengths = [self.typed_length(array), self.int(i32::MAX)];
+        self.guard(Test::Int(Comparison::Less), &lengths, true, Reason::Overflow);
+        lengths[0]
+    }
+
     fn load_typed(
         &mut self,
         element: ElementType,
@@ -266,20 +325,8 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         let bounds = [index, self.typed_length(array)];
         let inside = |this: &mut Self| {
-            let range = match element {
-                ElementType::Int8 => Range::new(i8::MIN.into(), i8::MAX.into()),
-                ElementType::Uint8 | ElementType::Uint8Clamped => Range::new(0, u8::MAX.into()),
-                ElementType::Int16 => Range::new(i16::MIN.into(), i16::MAX.into()),
-                ElementType::Uint16 => Range::new(0, u16::MAX.into()),
-                _ => Range::ALL,
-            };
             let inputs = [this.typed_data(array), index];
-            let value = this.emit_node(Op::LoadTyped(element), &inputs, |node| {
-                if !matches!(element, ElementType::Float32 | ElementType::Float64) {
-                    (node.rep, node.ty, node.range) = (Rep::Int32, Type::INT32, range);
-                }
-            });
-            Some(if element == ElementType::Uint32 { this.unsigned(value, false) } else { value })
+            Some(this.load_typed_element(Op::LoadTyped(element), inputs))
         };
         if !sees_holes {
             self.require(fallback, Test::Below, &bounds, true, Reason::OutOfBounds)?;
@@ -357,17 +404,18 @@ impl Builder<'_> {
     pub(super) fn lengthen(&mut self, array: NodeId, length: NodeId) -> Option<NodeId> {
         let slots = self.load(array, Field::ARRAY_SLOTS, Type::INTERNAL);
         let bounds = [length, self.slot_count(slots)];
-        self.choose(
-            Test::Below,
-            &bounds,
-            |_| Some(array),
-            |this| {
-                this.mark_cold();
-                this.run_helper(&rt::GROW_ARRAY, &[array]).map(|()| array)
-            },
-        )?;
-        let operands = [length, self.int(1)];
-        let longer = self.emit(Op::Int(IntOp::Add), &operands);
+        let grow = |this: &mut Self| {
+            this.mark_cold();
+            this.run_helper(&rt::GROW_ARRAY, &[array]).map(|()| array)
+        };
+        let start = |this: &mut Self| {
+            let holes = [this.constant(Value::HOLE); Slots::FIRST_CAPACITY];
+            let slots = this.allocate_slots(&holes);
+            this.store(array, Field::ARRAY_SLOTS, slots);
+            Some(array)
+        };
+        self.choose(Test::Below, &bounds, |_| Some(array), |this| this.choose(Test::Truthy, &[length], grow, start))?;
+        let longer = self.int_operation(IntOp::Add, length, 1);
         self.store(array, Field::ARRAY_LENGTH, longer);
         Some(longer)
     }
@@ -378,31 +426,48 @@ impl Builder<'_> {
         self.emit(Op::StoreElement, &[slots, index, value]);
     }
 
+    /// A value in the form in which it is stored as an element of the type.
+    pub(super) fn typed_operand(&mut self, element: ElementType, value: NodeId) -> NodeId {
+        match element {
+            ElementType::Uint8Clamped if self.type_of(value).is(Type::INT32) => {
+                let int = self.expect_int32(value);
+                let natural = self.int_operation(IntOp::Max, int, 0);
+                self.int_operation(IntOp::Min, natural, u8::MAX.into())
+            }
+            ElementType::Uint8Clamped => {
+                let operands = [self.expect_float(value), self.graph().float(u8::MAX.into())];
+                // Adding and taking away this much rounds to the even neighbour, and truncating makes zero of NaN.
+                let steps = [
+                    (FloatOp::Max, 0.0),
+                    (FloatOp::Add, (1u64 << 52) as f64),
+                    (FloatOp::Subtract, (1u64 << 52) as f64),
+                ];
+                let bounded = self.emit(Op::Float(FloatOp::Min), &operands);
+                let rounded = steps.into_iter().fold(bounded, |float, (op, right)| {
+                    let operands = [float, self.graph().float(right)];
+                    self.emit(Op::Float(op), &operands)
+                });
+                self.truncate(rounded)
+            }
+            ElementType::Float32 | ElementType::Float64 => self.expect_float(value),
+            _ => self.truncate(value),
+        }
+    }
+
     fn store_typed(
         &mut self,
         element: ElementType,
         [array, index, value]: [NodeId; 3],
         fallback: &mut Fallback,
     ) -> Option<()> {
-        let is_float = matches!(element, ElementType::Float32 | ElementType::Float64);
         let accepted = match element {
-            ElementType::Uint8Clamped => Type::INT32,
-            _ if is_float => Type::NUMBER,
+            ElementType::Uint8Clamped | ElementType::Float32 | ElementType::Float64 => Type::NUMBER,
             _ => Type::NUMBER | Type::ODDBALL,
         };
         if fallback.is_generic() {
             self.require(fallback, Test::Is(accepted), &[value], true, Reason::WrongType)?;
         }
-        let value = match element {
-            ElementType::Uint8Clamped => {
-                [(IntOp::Max, 0), (IntOp::Min, 255)].into_iter().fold(self.expect_int32(value), |int, (op, bound)| {
-                    let operands = [int, self.int(bound)];
-                    self.emit(Op::Int(op), &operands)
-                })
-            }
-            _ if is_float => self.expect_float(value),
-            _ => self.truncate(value),
-        };
+        let value = self.typed_operand(element, value);
         let bounds = [index, self.typed_length(array)];
         self.require(fallback, Test::Below, &bounds, true, Reason::OutOfBounds)?;
         let data = self.typed_data(array);

@@ -3,7 +3,7 @@
 use super::properties::Access;
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::{Instruction, Jump, TypeName};
+use windlass_bytecode::{Instruction, Jump, RuntimeFunction, TypeName};
 use windlass_vm::operators::{Binary, Comparison, Unary};
 
 pub(super) fn type_named(name: TypeName) -> Type {
@@ -210,23 +210,23 @@ impl Builder<'_> {
             }
 
             GetNamed { dst, object, name, cache } => {
-                self.give(dst, |it| it.named(Access::Load { receiver: it.get(object), dst }, cache, it.get(object), Some(name)))
+                self.give(dst, |it| it.named(Access::Load { receiver: it.get(object), dst: Some(dst) }, cache, it.get(object), Some(name)))
             }
             GetLength { dst, object, cache } => {
-                self.give(dst, |it| it.named(Access::Load { receiver: it.get(object), dst }, cache, it.get(object), None))
+                self.give(dst, |it| it.named(Access::Load { receiver: it.get(object), dst: Some(dst) }, cache, it.get(object), None))
             }
             GetNamedFor { dst, object, receiver, name, cache } => {
-                self.give(dst, |it| it.named(Access::Load { receiver: it.get(receiver), dst }, cache, it.get(object), Some(name)))
+                self.give(dst, |it| it.named(Access::Load { receiver: it.get(receiver), dst: Some(dst) }, cache, it.get(object), Some(name)))
             }
             SetNamed { object, value, name, cache } => self.named(Access::Store(self.get(value)), cache, self.get(object), Some(name)).map(drop),
             DefineNamed { object, value, name, cache } => self.named(Access::Define(self.get(value)), cache, self.get(object), Some(name)).map(drop),
             GetKeyed { dst, object, key, cache } => {
-                self.give(dst, |it| it.keyed(Access::Load { receiver: it.get(object), dst }, cache, it.get(object), it.get(key)))
+                self.give(dst, |it| it.keyed(Access::Load { receiver: it.get(object), dst: Some(dst) }, cache, it.get(object), it.get(key)))
             }
             SetKeyed { object, key, value, cache } => self.keyed(Access::Store(self.get(value)), cache, self.get(object), self.get(key)).map(drop),
             DefineKeyed { object, key, value, cache } => self.keyed(Access::Define(self.get(value)), cache, self.get(object), self.get(key)).map(drop),
             GetPrivate { dst, object, key, cache } => {
-                self.give(dst, |it| it.private(Access::Load { receiver: it.get(object), dst }, cache, it.get(object), it.get(key)))
+                self.give(dst, |it| it.private(Access::Load { receiver: it.get(object), dst: Some(dst) }, cache, it.get(object), it.get(key)))
             }
             SetPrivate { object, key, value, cache } => self.private(Access::Store(self.get(value)), cache, self.get(object), self.get(key)).map(drop),
             DefinePrivate { object, key, value, cache } => self.private(Access::Define(self.get(value)), cache, self.get(object), self.get(key)).map(drop),
@@ -266,20 +266,33 @@ impl Builder<'_> {
                     None => Some(it.call_helper(&rt::CONSTRUCT_SPREAD, &inputs, Type::OBJECT)),
                 })
             }
-            CallRuntime { dst, function, arguments } => {
-                let function = self.word(function as u16);
-                self.give(dst, |it| Some(it.call_with_list(&rt::RUNTIME, &[function], &it.get_all(arguments), Type::ANY)))
-            }
+            CallRuntime { dst, function, arguments } => self.give(dst, |it| it.call_runtime(function, &it.get_all(arguments))),
             Return { src } => self.leave(self.get(src)),
             Throw { src } => self.throw(&rt::THROW, &[self.get(src)]),
 
-            IteratorOpen { iterator, next, iterable } => self.open_iterator(iterator, next, self.get(iterable)),
-            IteratorStep { dst, iterator, next, done } => self.step_iterator(dst, self.get(iterator), next, self.target(done)),
+            IteratorOpen { iterator, next, iterable, opened } => self.open_array([iterator, next], self.get(iterable), self.target(opened)),
+            GetIteratorMethod { dst, iterable, cache } => self.give(dst, |it| it.iterator_method(cache, it.get(iterable))),
+            GetNextMethod { dst, iterator, cache } => self.give(dst, |it| it.next_method(cache, it.get(iterator))),
+            IteratorStep { dst, iterator, next, done, cache } => self.step_iterator(cache, [dst, next], self.get(iterator), self.target(done)),
             IteratorClose { iterator, next, quiet } => self.close_iterator(self.get(iterator), self.get(next), quiet.get()),
             ForInOpen { object, keys, index, src } => self.open_for_in([object, keys, index], self.get(src)),
             ForInStep { dst, object, keys, index, done } => self.step_for_in(dst, self.get(object), self.get(keys), index, self.target(done)),
-            NewCoroutine { dst } => self.give(dst, |it| Some(it.call_helper(&rt::NEW_COROUTINE, &[it.get(Register::CALLEE)], Type::PLAIN))),
+            NewCoroutine { dst } => self.give(dst, |it| Some(it.new_coroutine())),
             Suspend { coroutine, value, reason, live, .. } => self.suspend(self.get(coroutine), self.get(value), reason, live),
+        }
+    }
+
+    fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[NodeId]) -> Option<NodeId> {
+        match (function, arguments) {
+            (RuntimeFunction::Await, _) => Some(self.call_helper(&rt::AWAIT, arguments, Type::VALUE)),
+            (RuntimeFunction::ResolveAsync, &[coroutine, value]) => self.resolve_async(coroutine, value),
+            (RuntimeFunction::NewRegExp, &[_, constant]) if let Some(regexp) = self.new_regexp(constant) => {
+                Some(regexp)
+            }
+            _ => {
+                let function = self.word(function as u16);
+                Some(self.call_with_list(&rt::RUNTIME, &[function], arguments, Type::ANY))
+            }
         }
     }
 

@@ -1,37 +1,77 @@
-//! Loops over iterables and keys, and suspensions.
+//! Loops over iterables and keys.
 
+use super::properties::Access;
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::{ConstantId, Suspension};
+use windlass_vm::cache::call::Target;
 use windlass_vm::intrinsics::CommonShape;
 use windlass_vm::watch::Protector;
-use windlass_vm::{ArrayFlags, Shape};
+use windlass_vm::{ArrayFlags, NativeFunction, Shape};
 
-const SECOND_RESULT: Field = Field::mutable("second", 0, Regions::empty());
+const SECOND_RESULT: Field = Field::mutable("second", 0, Regions::INTERNAL);
+const DIRECT_KEYS: Field = Field::part("direct_keys", Shape::DIRECT_KEYS_OFFSET, Width::Uint8, Regions::SCRIPT);
 const ENUMERATION: Field = Field::mutable("enumeration", Shape::ENUMERATION, Regions::empty());
 
 impl Builder<'_> {
     /// Calls a helper that has two results.
-    fn call_for_pair(&mut self, helper: &'static Helper, inputs: &[NodeId], types: [Type; 2]) -> [NodeId; 2] {
+    pub(super) fn call_for_pair(
+        &mut self,
+        helper: &'static Helper,
+        inputs: &[NodeId],
+        types: [Type; 2],
+    ) -> [NodeId; 2] {
         let scratch = self.emit(Op::Scratch, &[]);
         let first = self.call_helper(helper, &[inputs, &[scratch]].concat(), types[0]);
         [first, self.load(scratch, SECOND_RESULT, types[1])]
     }
 
-    pub(super) fn open_iterator(&mut self, iterator: Register, next: Register, iterable: NodeId) -> Option<()> {
-        let record = if self.hint().is_empty() {
+    /// Any array that this does not take goes the general way.
+    pub(super) fn open_array(&mut self, [iterator, next]: [Register; 2], iterable: NodeId, opened: u32) -> Option<()> {
+        let hint = self.hint();
+        if hint.is_empty() {
             return self.exit(Reason::NeverRan);
-        } else if self.hint() == Hint::INT32 && self.rely_on(Protector::ARRAY_ITERATION) {
-            let shape = self.vm.common_shape(CommonShape::Array);
-            let shapes = self.shapes(shape);
-            self.guard(Test::Shape(shapes), &[iterable], true, Reason::WrongShape);
-            [iterable, self.int(0)]
-        } else {
-            self.call_for_pair(&rt::OPEN_ITERATOR, &[iterable], [Type::OBJECT, Type::VALUE])
-        };
-        self.set(iterator, record[0]);
-        self.set(next, record[1]);
-        Some(())
+        }
+        self.set(iterator, iterable);
+        self.set(next, iterable);
+        if !hint.contains(Hint::INT32) || !self.rely_on(Protector::ARRAY_ITERATION) {
+            return Some(());
+        }
+        let shape = self.vm.common_shape(CommonShape::Array);
+        let (test, mut fallback) = (Test::Shape(self.shapes(shape)), Fallback::new(hint != Hint::INT32));
+        if self.require(&mut fallback, test, &[iterable], true, Reason::WrongShape).is_some() {
+            let start = self.int(0);
+            self.set(next, start);
+            let path = self.park();
+            self.jump_ahead(opened, [path]);
+        }
+        self.merge(fallback.into_paths())
+    }
+
+    pub(super) fn iterator_method(&mut self, cache: Cache, iterable: NodeId) -> Option<NodeId> {
+        self.method(cache, iterable, Type::ANY, &rt::ITERATOR_METHOD)
+    }
+
+    pub(super) fn next_method(&mut self, cache: Cache, iterator: NodeId) -> Option<NodeId> {
+        self.method(cache, iterator, Type::OBJECT, &rt::NEXT_METHOD)
+    }
+
+    /// Loads a data property that is callable from a receiver of some type, and leaves all else to a helper.
+    fn method(&mut self, cache: Cache, object: NodeId, ty: Type, helper: &'static Helper) -> Option<NodeId> {
+        let site = self.site(cache)?;
+        let access = Access::Load { receiver: object, dst: None };
+        let (cases, is_complete) = self.usable_cases(access, site);
+        let (mut fallback, mut outcomes) = (Fallback::new(!is_complete || self.has_exited()), vec![]);
+        if self.require(&mut fallback, Test::Is(ty), &[object], true, Reason::WrongType).is_some() {
+            for (path, method) in self.dispatch(access, &cases, object, &mut fallback) {
+                self.resume(path);
+                let is_callable =
+                    self.require(&mut fallback, Test::Is(Type::CALLABLE), &[method], true, Reason::WrongType);
+                self.conclude(is_callable.map(|()| method), &mut outcomes);
+            }
+        }
+        self.finish(outcomes, fallback, is_complete, |it| {
+            it.call_at_site(helper, site, &[object], Type::CALLABLE | Type::UNDEFINED)
+        })
     }
 
     /// Jumps with `undefined` in `dst` on these paths.
@@ -56,7 +96,13 @@ impl Builder<'_> {
         self.proceed_if(Test::Is(Type::HOLE), &[value], false, ended)
     }
 
-    pub(super) fn step_iterator(&mut self, dst: Register, iterator: NodeId, next: Register, done: u32) -> Option<()> {
+    pub(super) fn step_iterator(
+        &mut self,
+        cache: Cache,
+        [dst, next]: [Register; 2],
+        iterator: NodeId,
+        done: u32,
+    ) -> Option<()> {
         let (hint, mut ended, mut stepped) = (self.hint(), vec![], vec![]);
         if hint.is_empty() {
             return self.exit(Reason::NeverRan);
@@ -68,12 +114,32 @@ impl Builder<'_> {
             stepped.push(self.park());
         }
         if self.merge(fallback.into_paths()).is_some() {
-            let (inputs, types) = ([iterator, self.get(next)], [Type::VALUE; 2]);
-            let proceeds = self.step_by_helper(&rt::STEP_ITERATOR, &inputs, types, [dst, next], &mut ended);
+            let proceeds = self.step_object(cache, [dst, next], iterator, &mut ended);
             stepped.extend(proceeds.map(|()| self.park()));
         }
         self.finish_loop(ended, dst, done);
         self.merge(stepped)
+    }
+
+    fn step_object(
+        &mut self,
+        cache: Cache,
+        [dst, next]: [Register; 2],
+        iterator: NodeId,
+        ended: &mut Vec<Path>,
+    ) -> Option<()> {
+        let site = cache::Site::new(self.frame().feedback, cache);
+        let seen = if let Target::Object(seen) = site.call_target() { Value::from(seen).cast() } else { None };
+        let is_certain = !self.has_exited() && !self.hint().contains(Hint::ODDBALL);
+        let native: Option<NativeFunction> = self.cell_of(self.get(next)).or(seen).filter(|_| is_certain);
+        let Some((native, stepper)) = native.and_then(|it| Some((it, self.stepper(it, site.element_profile())?)))
+        else {
+            let inputs = [iterator, self.get(next)];
+            return self.step_by_helper(&rt::STEP_ITERATOR, &inputs, [Type::VALUE; 2], [dst, next], ended);
+        };
+        let methods = [self.get(next), self.constant(native.into())];
+        self.require(&mut Fallback::new(false), Test::Same, &methods, true, Reason::WrongValue)?;
+        self.step_builtin(stepper, iterator, ended).map(|value| self.set(dst, value))
     }
 
     fn step_array(
@@ -99,8 +165,7 @@ impl Builder<'_> {
     }
 
     fn advance(&mut self, register: Register, index: NodeId) {
-        let operands = [index, self.int(1)];
-        let advanced = self.emit(Op::Int(IntOp::Add), &operands);
+        let advanced = self.int_operation(IntOp::Add, index, 1);
         self.set(register, advanced);
     }
 
@@ -139,6 +204,7 @@ impl Builder<'_> {
         });
         if has_key.is_some() {
             let key = self.emit_typed(Op::LoadElement, &[keys, bounds[0]], Type::STRING);
+            self.enumerated.insert(key, [keys, bounds[0]]);
             self.advance(index, bounds[0]);
             self.set(dst, key);
             stepped.push(self.park());
@@ -152,18 +218,24 @@ impl Builder<'_> {
         self.merge(stepped)
     }
 
-    pub(super) fn suspend(
-        &mut self,
-        coroutine: NodeId,
-        value: NodeId,
-        reason: Suspension,
-        live: ConstantId,
-    ) -> Option<()> {
-        let Frame { feedback, offset, .. } = *self.frame();
-        let registers = windlass_vm::interpreter::live_registers(feedback, live);
-        let values: Vec<NodeId> = registers.iter().map(|&register| self.get(register)).collect();
-        let fixed = [coroutine, self.word(offset), self.word(reason as u16)];
-        self.call_with_list(&rt::SUSPEND, &fixed, &values, Type::ANY);
-        self.leave(value)
+    /// If a key is from a `for`-`in` loop, goes on where the object has the keys of that loop, and gives its shape and
+    /// the key's index. Gives `None` with all paths in `others` if there is no such place.
+    pub(super) fn if_enumerated(&mut self, object: NodeId, key: NodeId, others: &mut Vec<Path>) -> Option<[NodeId; 2]> {
+        let Some(&[keys, index]) = self.enumerated.get(&key) else {
+            others.push(self.park());
+            return None;
+        };
+        self.proceed_if(Test::Is(Type::OBJECT), &[object], true, others)?;
+        let shape = self.emit(Op::ShapeOf, &[object]);
+        let lists = [self.load(shape, ENUMERATION, Type::ANY), keys];
+        self.proceed_if(Test::Same, &lists, true, others).map(|()| [shape, index])
+    }
+
+    /// `object[key]` by the key's place in its loop.
+    pub(super) fn load_enumerated(&mut self, object: NodeId, key: NodeId, others: &mut Vec<Path>) -> Option<NodeId> {
+        let [shape, index] = self.if_enumerated(object, key, others)?;
+        let bounds = [index, self.load_int(shape, DIRECT_KEYS)];
+        self.proceed_if(Test::Below, &bounds, true, others)?;
+        Some(self.emit_typed(Op::LoadInline, &[object, index], Type::VALUE))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::{ConstantId, FunctionId, Slot};
+use windlass_bytecode::{Constant, ConstantId, FunctionId, Slot};
 use windlass_vm::cache::{Action, State};
 use windlass_vm::intrinsics::CommonShape;
 use windlass_vm::watch::Protector;
@@ -141,6 +141,18 @@ impl Builder<'_> {
         let longer = self.new_array(&all);
         self.registers.iter_mut().filter(|value| **value == Some(array)).for_each(|value| *value = Some(longer));
         Some(())
+    }
+
+    /// A regular-expression literal, if it has run before.
+    pub(super) fn new_regexp(&mut self, constant: NodeId) -> Option<NodeId> {
+        let index = ConstantId(self.graph().int_of(constant)? as u32);
+        let Constant::RegExp { slot, .. } = *self.frame().body.constant(index) else { return None };
+        let pattern = self.frame().feedback.get(slot)?;
+        let (shape, words) = (
+            self.vm.common_shape(CommonShape::RegExp),
+            [self.constant(pattern), self.graph().boolean(false), self.int(0)],
+        );
+        Some(self.allocate_object(shape, None, &words))
     }
 
     pub(super) fn new_closure(&mut self, scope: NodeId, function: FunctionId, slot: Slot) -> NodeId {

@@ -6,10 +6,13 @@
 mod assumptions;
 mod builtins;
 mod calls;
+mod collections;
 mod control;
+mod coroutines;
 mod elements;
 mod instructions;
 mod iteration;
+mod iterators;
 mod literals;
 mod operators;
 mod paths;
@@ -17,6 +20,7 @@ mod properties;
 mod splitting;
 mod states;
 mod variables;
+mod views;
 
 use crate::ir::*;
 use crate::reduce::Reducer;
@@ -83,6 +87,10 @@ struct Builder<'a> {
     subjects: HashSet<Subject>,
     /// The keys and bindings that have a region, by their address.
     numbers: HashMap<u64, u32>,
+    /// What the coroutine had saved, if the code resumes one.
+    restored: Vec<NodeId>,
+    /// For each key of a `for`-`in` loop, the list that it is from and its index there.
+    enumerated: HashMap<NodeId, [NodeId; 2]>,
     /// The code units of bytecode that were inlined.
     inlined_size: usize,
     /// How many registers were copied into paths and states.
@@ -114,6 +122,8 @@ pub fn build(vm: &mut Vm, code: Code, closure: Closure) -> (Graph, Box<[Site]>) 
         kept: vec![],
         subjects: HashSet::new(),
         numbers: HashMap::new(),
+        restored: vec![],
+        enumerated: HashMap::new(),
         inlined_size: 0,
         copied: 0,
     };
@@ -170,25 +180,31 @@ impl<'a> Builder<'a> {
         let block = self.graph().add_block();
         self.graph().order.push(block);
         let (info, start) = (closure.info(), self.code.start());
-        self.push_frame(info, if let Start::Frame { offset, .. } = start { offset } else { 0 }, None, 1.0);
+        let offset = if let Start::Frame { offset, .. } | Start::Resume { offset, .. } = start { offset } else { 0 };
+        self.push_frame(info, offset, None, 1.0);
         self.origin();
-        let Frame { body, offset, .. } = *self.frame();
+        let body = self.frame().body;
         let convention = match start {
             Start::Frame { .. } => Convention::Frame,
+            Start::Resume { .. } => Convention::Resume,
             Start::Call if has_direct_entry(body) => Convention::Direct(body.parameters),
             Start::Call => Convention::Generic,
         };
         self.graph().convention = convention;
+        let coroutine = (convention == Convention::Resume).then(|| self.emit_typed(Op::Parameter(1), &[], Type::PLAIN));
         let callee = match convention {
             _ if info.has_one_closure() => {
                 self.depend(Subject::OnlyClosure(info));
                 self.constant(closure.into())
             }
             Convention::Frame => self.emit_typed(Op::FrameRegister(Register::CALLEE.0), &[], Type::CLOSURE),
+            _ if let Some(coroutine) = coroutine => self.load(coroutine, coroutines::CLOSURE, Type::CLOSURE),
             _ => self.emit_typed(Op::Parameter((convention == Convention::Generic).into()), &[], Type::CLOSURE),
         };
         self.bind_callee(callee);
-        if convention == Convention::Frame {
+        if let Some(coroutine) = coroutine {
+            return self.begin_resumption(coroutine);
+        } else if convention == Convention::Frame {
             let live = self.frame().analysis.liveness.before(body, offset);
             for register in live.iter().filter(|&register| register >= Register::THIS) {
                 self.registers[register.index()] = Some(self.emit(Op::FrameRegister(register.0), &[]));
@@ -258,6 +274,11 @@ impl<'a> Builder<'a> {
     /// Whether guards have kept failing at the current instruction.
     fn has_exited(&self) -> bool {
         self.hint().contains(Hint::EXITED)
+    }
+
+    /// The types of the first argument of the current call.
+    fn first_argument_hint(&self) -> Hint {
+        self.hint() - Hint::OVERFLOW
     }
 
     /// The current instruction's cache. Ends the path if it has never run.
@@ -335,6 +356,19 @@ impl<'a> Builder<'a> {
 
     fn guard_type(&mut self, value: NodeId, ty: Type) {
         self.guard(Test::Is(ty), &[value], true, Reason::WrongType);
+    }
+
+    fn guard_class(&mut self, object: NodeId, class: &'static windlass_vm::Class) {
+        self.assume_shape(object);
+        let known = self.reducer.memory.shapes(object);
+        if !known.is_some_and(|known| known.ids().all(|id| self.vm.shapes.get(id).class() == class)) {
+            self.guard(Test::Class(class), &[object], true, Reason::WrongShape);
+        }
+    }
+
+    fn int_operation(&mut self, op: IntOp, left: NodeId, right: i32) -> NodeId {
+        let operands = [left, self.int(right)];
+        self.emit(Op::Int(op), &operands)
     }
 
     fn test(&mut self, test: Test, inputs: &[NodeId], when: bool) -> NodeId {

@@ -163,6 +163,10 @@ impl Builder<'_> {
         if self.hint().intersects(Hint::REFERENCE | Hint::EXITED) {
             return Some(self.call_helper(&rt::TO_STRING, &[value], Type::STRING));
         }
+        self.stringify_primitive(value)
+    }
+
+    pub(super) fn stringify_primitive(&mut self, value: NodeId) -> Option<NodeId> {
         self.guard_type(value, PRIMITIVE - Type::SYMBOL);
         self.primitive_to_string(value)
     }
@@ -241,6 +245,9 @@ impl Builder<'_> {
             Comparison::StrictEqual => Some(self.test(Test::StrictEqual, &operands, true)),
             _ if hint == Hint::STRING => {
                 operands.iter().for_each(|&operand| self.guard_type(operand, Type::STRING));
+                if let (Some(left), Some(right)) = (self.reducer.unit_of(left), self.reducer.unit_of(right)) {
+                    return Some(self.test(Test::Int(on_numbers), &[left, right], true));
+                }
                 let inputs = [self.word(op as u8), left, right];
                 Some(match is_equality {
                     true => self.test(Test::StrictEqual, &operands, true),

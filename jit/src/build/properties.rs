@@ -12,14 +12,25 @@ use windlass_vm::{Accessor, JsString, Key, Object, Shape, key};
 
 #[derive(Clone, Copy)]
 pub(super) enum Access {
-    /// A getter sees `receiver`, and its result goes to `dst`.
+    /// A getter sees `receiver`, and its result goes to `dst`. Without that, getters are left to the generic operation.
     Load {
         receiver: NodeId,
-        dst: Register,
+        dst: Option<Register>,
     },
     Store(NodeId),
     Define(NodeId),
     Has,
+}
+
+impl Access {
+    /// The megamorphic table that has its cases.
+    fn table(self) -> cache::Access {
+        match self {
+            Access::Load { .. } | Access::Has => cache::Access::Load,
+            Access::Store(_) => cache::Access::Store,
+            Access::Define(_) => cache::Access::Define,
+        }
+    }
 }
 
 /// The word with a string's or a symbol's key, which is zero until a string is interned.
@@ -91,6 +102,10 @@ impl Builder<'_> {
             (Action::Dictionary | Action::Generic | Action::Copy, _) => false,
             (Action::Binding | Action::BindingAccessor, _) if case.binding().get().is_hole() => false,
             (_, Access::Has) => primitive_type(case.shape_id()).is_none(),
+            (
+                Action::InlineAccessor | Action::OverflowAccessor | Action::BindingAccessor,
+                Access::Load { dst: None, .. },
+            ) => false,
             (Action::InlineAccessor | Action::OverflowAccessor, _) => matches!(access, Access::Load { .. }),
             (Action::ArrayLength, _) => !self.vm.shapes.get(case.shape_id()).is(ShapeFlags::DICTIONARY),
             (Action::BindingAccessor, _) => {
@@ -114,16 +129,18 @@ impl Builder<'_> {
                 self.depend(Subject::Binding(case.binding()));
                 let accessor = Accessor::assume(case.binding().get());
                 let (function, this, arguments, link) = match access {
-                    Access::Load { receiver, dst } => (accessor.getter(), receiver, vec![], (CallKind::Call, dst)),
+                    Access::Load { receiver, dst: Some(dst) } => {
+                        (accessor.getter(), receiver, vec![], (CallKind::Call, dst))
+                    }
                     Access::Store(value) => {
                         (accessor.setter(), object, vec![value], (CallKind::Setter, Register::UNDEFINED))
                     }
-                    Access::Define(_) | Access::Has => return self.fall_back(fallback, Reason::WrongShape),
+                    _ => return self.fall_back(fallback, Reason::WrongShape),
                 };
                 let function = self.constant(function);
                 self.call_value(function, this, &arguments, link, 1.0)
             }
-            (Action::InlineAccessor | Action::OverflowAccessor, Access::Load { receiver, dst }) => {
+            (Action::InlineAccessor | Action::OverflowAccessor, Access::Load { receiver, dst: Some(dst) }) => {
                 let accessor = self.load_field(object, case.owner(), location);
                 let getter = match self.cell_of::<Accessor>(accessor) {
                     Some(known) => self.constant(known.getter()),
@@ -198,7 +215,13 @@ impl Builder<'_> {
     }
 
     /// Tests for each case's shape in turn.
-    fn dispatch(&mut self, access: Access, cases: &[Case], object: NodeId, fallback: &mut Fallback) -> Outcomes {
+    pub(super) fn dispatch(
+        &mut self,
+        access: Access,
+        cases: &[Case],
+        object: NodeId,
+        fallback: &mut Fallback,
+    ) -> Outcomes {
         self.assume_shape(object);
         let known = self.reducer.memory.shapes(object);
         let mut groups: Vec<Vec<Case>> = vec![];
@@ -227,7 +250,7 @@ impl Builder<'_> {
     }
 
     /// The cases that compiled code can do, and whether they are all that the site has met.
-    fn usable_cases(&mut self, access: Access, site: cache::Site) -> (Vec<Case>, bool) {
+    pub(super) fn usable_cases(&mut self, access: Access, site: cache::Site) -> (Vec<Case>, bool) {
         let cases: Vec<Case> =
             site.cases().filter(|&case| case.is_valid() && self.is_translatable(access, case)).collect();
         let is_complete = !cases.is_empty() && cases.len() == site.cases().filter(|case| case.is_valid()).count();
@@ -241,11 +264,25 @@ impl Builder<'_> {
                 let found = self.emit_typed(Op::LookUp, &[object, key], Type::VALUE | Type::HOLE);
                 self.require(fallback, Test::Is(Type::HOLE), &[found], false, Reason::WrongShape).map(|()| found)
             }
-            Access::Store(value) => {
-                let stored = self.emit(Op::TryStore, &[object, key, value]);
+            Access::Store(value) | Access::Define(value) => {
+                let stored = self.emit(Op::TryStore(access.table()), &[object, key, value]);
                 self.require(fallback, Test::Truthy, &[stored], true, Reason::WrongShape).map(|()| value)
             }
-            Access::Define(_) | Access::Has => self.fall_back(fallback, Reason::WrongShape),
+            // A property that is there may be `undefined`, as a missing one is.
+            Access::Has => {
+                let found = self.emit_typed(Op::LookUp, &[object, key], Type::VALUE | Type::HOLE);
+                self.require(fallback, Test::Is(Type::OBJECT), &[object], true, Reason::WrongType)
+                    .and_then(|()| {
+                        self.require(
+                            fallback,
+                            Test::Is(Type::HOLE | Type::UNDEFINED),
+                            &[found],
+                            false,
+                            Reason::WrongShape,
+                        )
+                    })
+                    .map(|()| self.graph().boolean(true))
+            }
         };
         Vec::from_iter(result.map(|result| (self.park(), result)))
     }
@@ -253,12 +290,7 @@ impl Builder<'_> {
     /// The cases for the shapes that an object is known to have, even if the site has seen too many to keep them.
     fn shared_cases(&mut self, access: Access, object: NodeId, key: Key) -> Option<Vec<Case>> {
         self.assume_shape(object);
-        let table = match access {
-            Access::Load { .. } | Access::Has => cache::Access::Load,
-            Access::Store(_) => cache::Access::Store,
-            Access::Define(_) => return None,
-        };
-        let find = |shape| cache::megamorphic::find(self.vm, table, shape, key);
+        let find = |shape| cache::megamorphic::find(self.vm, access.table(), shape, key);
         let usable = |case: &Case| case.is_valid() && self.is_translatable(access, *case);
         self.reducer.memory.shapes(object)?.ids().map(|shape| find(shape).filter(usable)).collect()
     }
@@ -339,13 +371,20 @@ impl Builder<'_> {
             return self.exit(Reason::NeverRan);
         }
         let (cases, is_complete) = self.usable_cases(access, site);
-        let has_indices = !profile.is_empty();
+        let has_indices = profile.has_indices();
         // A string that is not interned yet is no reason to exit.
         let names_are_covered =
             !has_names || is_complete && (constant_key.is_some() || self.type_of(key) == Type::SYMBOL);
         let is_covered = names_are_covered && (!has_indices || elements::is_translatable(access, profile));
         let mut fallback = Fallback::new(!is_covered || self.has_exited());
-        let (mut outcomes, mut names) = (vec![], vec![]);
+        let (mut outcomes, mut names, mut others) = (vec![], vec![], vec![]);
+        if let Access::Load { .. } = access {
+            let value = self.load_enumerated(object, key, &mut others);
+            self.conclude(value, &mut outcomes);
+            if self.merge(std::mem::take(&mut others)).is_none() {
+                return self.merge_outcomes(outcomes);
+            }
+        }
         let by_index = match (has_indices, has_names) {
             (true, true) => self.proceed_if(Test::Is(Type::NUMBER), &[key], true, &mut names),
             (true, false) => Some(()),
@@ -355,7 +394,7 @@ impl Builder<'_> {
             }
         };
         if by_index.is_some() {
-            outcomes = self.indexed(access, profile, object, key, &mut fallback);
+            outcomes.extend(self.indexed(access, profile, object, key, &mut fallback));
         }
         let word = self.merge(names).and_then(|()| match constant_key {
             Some(key) => Some(self.constant(key.word())),
@@ -363,6 +402,13 @@ impl Builder<'_> {
                 self.require(&mut fallback, Test::Is(Type::STRING | Type::SYMBOL), &[key], true, Reason::WrongType)?;
                 Some(self.load(key, KEY, Type::ANY))
             }
+        });
+        let word = word.and_then(|word| {
+            if profile.contains(cache::ElementProfile::TABLE) {
+                outcomes.extend(self.access_dictionary(access, [object, word], &mut others, &mut fallback));
+                self.merge(others)?;
+            }
+            Some(word)
         });
         outcomes.extend(match word {
             Some(word) if site.state() == State::Megamorphic => self.probe(access, object, word, &mut fallback),
@@ -388,7 +434,7 @@ impl Builder<'_> {
             Some(&[id]) => self.fixed_prototype(self.vm.shapes.get(id)),
             _ => {
                 let shape = self.emit(Op::ShapeOf, &[object]);
-                self.load(shape, Field::constant("prototype", Shape::PROTOTYPE), Type::OBJECT | Type::NULL)
+                self.load(shape, Field::PROTOTYPE, Type::OBJECT | Type::NULL)
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use super::{Range, Rep, Shapes, Type};
 use windlass_vm::typed_array::TypedArray;
-use windlass_vm::{Array, Binding, Closure, JsString, Kind, Object, Scope, Slots};
+use windlass_vm::{Array, Binding, Closure, JsString, Kind, Object, Scope, Shape, Slots, Table};
 
 bitflags::bitflags! {
     /// The bits that have no name are shared out among property names, variables and bindings.
@@ -23,6 +23,10 @@ bitflags::bitflags! {
         const TYPED_ELEMENTS = 1 << 7;
         /// The address of a typed array's elements, which does not keep them alive.
         const TYPED_DATA = 1 << 8;
+/// Which table a map or a set has, and which keys are in it. Their values are elements.
+const ENTRIES = 1 << 9;
+/// The internal slots of iterators and coroutines.
+const INTERNAL = 1 << 10;
         const _ = !0;
     }
 }
@@ -34,7 +38,7 @@ impl Regions {
 
     /// The region of the properties with one name, which a compilation numbers as it meets them.
     pub fn property(number: u32) -> Regions {
-        Regions::numbered(9, 31, number)
+        Regions::numbered(11, 29, number)
     }
 }
 
@@ -80,6 +84,13 @@ impl Field {
     pub const SCOPE: Field = Field::constant("scope", Closure::SCOPE);
     pub const PARENT: Field = Field::constant("parent", Scope::PARENT);
 
+    pub const PROTOTYPE: Field = Field::constant("prototype", Shape::PROTOTYPE);
+    pub const TABLE_CAPACITY: Field = Field::part("capacity", Table::CAPACITY * 8, Width::Int32, Regions::empty());
+    pub const TABLE_USED: Field =
+        Field::part("used", Table::USED * 8, Width::Int32, Regions::ENTRIES.union(Regions::SCRIPT));
+    pub const TABLE_LIVE: Field =
+        Field::part("live", Table::LIVE * 8, Width::Int32, Regions::ENTRIES.union(Regions::SCRIPT));
+
     pub const fn part(name: &'static str, offset: usize, width: Width, region: Regions) -> Field {
         Field { name, offset: offset as u32, width, region }
     }
@@ -90,6 +101,10 @@ impl Field {
 
     pub const fn mutable(name: &'static str, word: usize, region: Regions) -> Field {
         Field::part(name, word * 8, Width::Tagged, region.union(Regions::SCRIPT))
+    }
+
+    pub const fn internal(name: &'static str, slot: usize) -> Field {
+        Field::mutable(name, Object::FIRST_INTERNAL + slot, Regions::INTERNAL)
     }
 
     pub fn element(index: usize) -> Field {

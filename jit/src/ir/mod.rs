@@ -12,7 +12,7 @@ mod types;
 mod verify;
 
 pub use memory::{Field, Layout, Regions, Width};
-pub use op::{Callee, FloatOp, IntOp, Op, Reason, Role, Test};
+pub use op::{Callee, FloatOp, IntOp, Keys, Op, Reason, Role, Test};
 pub use types::{Range, Rep, Shapes, Type};
 
 use hashbrown::HashMap;
@@ -70,12 +70,12 @@ impl Node {
     pub fn new(op: Op, inputs: &[NodeId], origin: OriginId) -> Node {
         use Op::*;
         let (rep, ty) = match op {
-            Test(..) | TryStore => (Rep::Bool, Type::BOOLEAN),
-            ToInt32 | ToExactInt32 | Truncate | Int(_) | Checked(_) | CharCode | ElementKind => {
+            Test(..) | TryStore(_) => (Rep::Bool, Type::BOOLEAN),
+            ToInt32 | ToExactInt32 | Truncate | Int(_) | Checked(_) | CharCode | ElementKind | Find(_) => {
                 (Rep::Int32, Type::INT32)
             }
             AsDouble => (Rep::Float64, Type::DOUBLE),
-            ToFloat64 | ToNumber | Unsigned | Float(_) | LoadTyped(_) => (Rep::Float64, Type::NUMBER),
+            ToFloat64 | ToNumber | Unsigned | Float(_) | LoadTyped(_) | LoadView(..) => (Rep::Float64, Type::NUMBER),
             Load(field) if field.rep() == Rep::Int32 => (Rep::Int32, Type::INT32),
             Load(field) => (field.rep(), Type::ANY),
             Virtual(layout) | Allocate(layout) => (Rep::Tagged, Type::of_kind(layout.kind)),
@@ -83,11 +83,17 @@ impl Node {
             ShapeOf => (Rep::Tagged, Type::INTERNAL),
             Inherits => (Rep::Tagged, Type::BOOLEAN | Type::HOLE),
             Scratch => (Rep::Word, Type::ANY),
-            Constant(_) | Parameter(_) | FrameRegister(_) | Phi | Box | LoadElement | LookUp | Call { .. } => {
-                (Rep::Tagged, Type::ANY)
-            }
-            Guard(..) | Store(_) | StoreShape(_) | StoreElement | NoteElement | StoreTyped(_) | Poll | Jump
-            | Branch(_) | Switch | Return | Unwind | Exit => (Rep::None, Type::empty()),
+            Constant(_)
+            | Parameter(_)
+            | FrameRegister(_)
+            | Phi
+            | Box
+            | LoadElement
+            | LoadInline
+            | LookUp
+            | Call { .. } => (Rep::Tagged, Type::ANY),
+            Guard(..) | Store(_) | StoreShape(_) | StoreElement | NoteElement | StoreTyped(_) | StoreView(..)
+            | Poll | Jump | Branch(_) | Switch | Return | Unwind | Exit => (Rep::None, Type::empty()),
         };
         let range = if let Load(field) = op { field.range() } else { Range::ALL };
         let (given, reason) = ([Type::ANY; 2], Reason::WrongType);
@@ -163,6 +169,8 @@ pub enum Convention {
     Direct(u16),
     /// `(vm, callee, this, count, arguments)`
     Generic,
+    /// `(vm, coroutine, value, mode)`
+    Resume,
     /// `(vm, frame)`
     #[default]
     Frame,

@@ -2,6 +2,7 @@
 
 use super::{Field, Layout, Regions, Shapes, Type};
 use crate::runtime::Helper;
+use windlass_vm::Class;
 use windlass_vm::operators::Comparison;
 use windlass_vm::typed_array::ElementType;
 
@@ -10,6 +11,8 @@ use windlass_vm::typed_array::ElementType;
 pub enum Test {
     Is(Type),
     Shape(Shapes),
+    /// An object of this class, whose kind is the plain one.
+    Class(&'static Class),
     Truthy,
     Int(Comparison),
     /// Unsigned less-than: an index is in bounds.
@@ -68,6 +71,17 @@ pub enum FloatOp {
     Fround,
     /// The pure C function at this address.
     Function(usize),
+}
+
+/// The keys that a search in a table expects. It takes others too, more slowly.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Keys {
+    Int32,
+    Object,
+    String,
+    Any,
+    /// The word of a property's key, in a dictionary.
+    Name,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -134,6 +148,13 @@ pub enum Op {
     LoadTyped(ElementType),
     /// `(data, index, value)`
     StoreTyped(ElementType),
+    /// Like those two, at an offset in bytes, and big-endian if the flag is set.
+    LoadView(ElementType, bool),
+    StoreView(ElementType, bool),
+    /// `(object, index)`: the inline field of that number, whatever its name.
+    LoadInline,
+    /// `(table, key)`: the word at which the key's entry starts, or -1.
+    Find(Keys),
     /// `(string, index)`, in bounds.
     CharCode,
     /// The string of one code unit.
@@ -144,8 +165,8 @@ pub enum Op {
     Inherits,
     /// `(object, key)`: a data property that the megamorphic table knows, or else the hole.
     LookUp,
-    /// `(object, key, value)`: overwrites a field that the megamorphic table knows, and says whether it did.
-    TryStore,
+    /// `(object, key, value)`: overwrites or adds a field that the megamorphic table knows, and says whether it did.
+    TryStore(windlass_vm::cache::Access),
     Allocate(Layout),
     /// If it throws: goes on if it is `caught`, for a branch to test; exits if it has a state; else passes that on.
     Call {
@@ -179,9 +200,10 @@ impl Op {
             },
             Op::Load(field) => field.region,
             Op::LoadElement => Regions::ELEMENTS | script,
-            Op::LoadTyped(_) => Regions::TYPED_ELEMENTS | script,
+            Op::LoadTyped(_) | Op::LoadView(..) => Regions::TYPED_ELEMENTS | script,
+            Op::Find(_) => Regions::ENTRIES | script,
             Op::ShapeOf | Op::Inherits => Regions::SHAPE | script,
-            Op::LookUp | Op::TryStore | Op::Call { .. } => Regions::all(),
+            Op::LoadInline | Op::LookUp | Op::TryStore(_) | Op::Call { .. } => Regions::all(),
             _ => Regions::empty(),
         }
     }
@@ -192,10 +214,11 @@ impl Op {
             Op::StoreShape(_) => Regions::SHAPE,
             Op::StoreElement => Regions::ELEMENTS,
             Op::NoteElement => Regions::KINDS,
-            Op::StoreTyped(_) => Regions::TYPED_ELEMENTS,
+            Op::StoreTyped(_) | Op::StoreView(..) => Regions::TYPED_ELEMENTS,
             Op::Call { callee: Callee::Helper { helper, .. }, .. } => helper.writes,
-            Op::Call { .. } | Op::TryStore => Regions::SCRIPT,
-            Op::Poll => Regions::TYPED_DATA,
+            Op::Call { .. } | Op::TryStore(_) => Regions::SCRIPT,
+            // Hashing a rope flattens it, which may collect.
+            Op::Poll | Op::Find(Keys::String | Keys::Any) => Regions::TYPED_DATA,
             _ => Regions::empty(),
         }
     }
@@ -209,10 +232,11 @@ impl Op {
                 Role::Pure
             }
             Load(_) | LoadElement | LoadTyped(_) | CharCode | ShapeOf | Inherits | LookUp => Role::Pure,
+            LoadView(..) | LoadInline | Find(_) => Role::Pure,
             ToInt32 | ToExactInt32 | ToFloat64 | ToNumber | Truncate => Role::Conversion,
             Guard(..) => Role::Guard,
-            Store(_) | StoreShape(_) | StoreElement | NoteElement | StoreTyped(_) | TryStore => Role::Effect,
-            Call { .. } | Poll => Role::Effect,
+            Store(_) | StoreShape(_) | StoreElement | NoteElement | StoreTyped(_) | TryStore(_) => Role::Effect,
+            StoreView(..) | Call { .. } | Poll => Role::Effect,
             Jump | Branch(_) | Switch | Return | Unwind | Exit => Role::End,
         }
     }

@@ -15,7 +15,11 @@ fn type_text(ty: Type) -> String {
 }
 
 fn test_text(test: Test, when: bool) -> String {
-    let test = if let Test::Is(ty) = test { format!("Is({})", type_text(ty)) } else { format!("{test:?}") };
+    let test = match test {
+        Test::Is(ty) => format!("Is({})", type_text(ty)),
+        Test::Class(class) => format!("Class({})", class.name),
+        _ => format!("{test:?}"),
+    };
     if when { test } else { format!("not {test}") }
 }
 

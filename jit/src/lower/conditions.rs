@@ -173,7 +173,7 @@ impl Lowering<'_> {
                 }
                 _ => return None,
             },
-            Test::Is(_) | Test::Shape(_) | Test::StrictEqual => return None,
+            Test::Is(_) | Test::Shape(_) | Test::Class(_) | Test::StrictEqual => return None,
         })
     }
 
@@ -214,6 +214,13 @@ impl Lowering<'_> {
                     self.leave_if(matches, true, targets.0);
                 }
                 self.jump(targets.1, &[]);
+            }
+            Test::Class(class) => {
+                self.require_type(word, Ty::PLAIN, given, targets.1);
+                let shape = self.shape_of(word);
+                let actual = self.load(I64, shape, windlass_vm::Shape::CLASS_OFFSET);
+                let differs = self.builder.ins().icmp_imm_s(IntCC::NotEqual, actual, std::ptr::from_ref(class) as i64);
+                self.split(differs, (targets.1, targets.0));
             }
             Test::Truthy => self.branch_on_truth(word, given, targets),
             _ => self.branch_on_equality(word, targets),

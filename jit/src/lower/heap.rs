@@ -1,7 +1,7 @@
 //! Loads, stores with their barrier, and allocation.
 
 use super::*;
-use crate::ir::{Field, Layout, Shapes, Type as Ty, Width};
+use crate::ir::{Field, Layout, Type as Ty, Width};
 use cranelift_codegen::ir::types::{F32, I16};
 use windlass_vm::gc::{self, Header, Heap};
 use windlass_vm::string::names::{STRINGS, StaticString};
@@ -100,8 +100,7 @@ impl Lowering<'_> {
         self.enter(done);
     }
 
-    pub(super) fn store_shape(&mut self, shapes: Shapes) {
-        let (object, id) = (self.input(0), self.builder.ins().iconst(I32, i64::from(shapes.ids().sum::<u32>())));
+    pub(super) fn store_shape(&mut self, object: Value, id: Value) {
         self.store(id, object, 0);
         let is_marking = self.load_from_vm(offset_of!(Vm, heap) + Heap::MARKING_OFFSET);
         self.rarely(is_marking, |this| this.call_rarely(&runtime::SHAPE_BARRIER, &[object], this.node.origin));
@@ -119,9 +118,9 @@ impl Lowering<'_> {
         self.indexed(base, index, size)
     }
 
-    pub(super) fn load_element(&mut self) -> Value {
+    pub(super) fn load_element(&mut self, first: usize) -> Value {
         let address = self.element_address(8);
-        self.load(I64, address, Slots::FIRST * 8)
+        self.load(I64, address, first * 8)
     }
 
     pub(super) fn store_element(&mut self) {
@@ -157,10 +156,12 @@ impl Lowering<'_> {
         self.builder.ins().select(is_int32, none, flag)
     }
 
-    pub(super) fn load_typed(&mut self, element: ElementType) -> Value {
+    /// `view` is given for a `DataView`, and says whether the bytes are big-endian.
+    pub(super) fn load_typed(&mut self, element: ElementType, view: Option<bool>) -> Value {
         let ty = storage_type(element);
-        let address = self.element_address(ty.bytes());
+        let address = self.element_address(view.map_or(ty.bytes(), |_| 1));
         let value = self.builder.ins().load(ty, UNALIGNED, address, 0);
+        let value = self.in_order(value, ty, view);
         match element {
             ElementType::Int8 | ElementType::Int16 => self.builder.ins().sextend(I32, value),
             ElementType::Float32 => {
@@ -173,15 +174,25 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn store_typed(&mut self, element: ElementType) {
+    fn in_order(&mut self, value: Value, ty: Type, view: Option<bool>) -> Value {
+        if view != Some(true) || ty == I8 {
+            return value;
+        }
+        let bits = if ty.is_float() { self.bitcast(ty.as_int(), value) } else { value };
+        let swapped = self.builder.ins().bswap(bits);
+        if ty.is_float() { self.bitcast(ty, swapped) } else { swapped }
+    }
+
+    pub(super) fn store_typed(&mut self, element: ElementType, view: Option<bool>) {
         let (ty, input) = (storage_type(element), self.node.inputs[2]);
-        let address = self.element_address(ty.bytes());
+        let address = self.element_address(view.map_or(ty.bytes(), |_| 1));
         let value = if ty.is_float() { self.float(input) } else { self.int(input) };
         let value = match ty {
             F32 => self.builder.ins().fdemote(F32, value),
             I8 | I16 => self.builder.ins().ireduce(ty, value),
             _ => value,
         };
+        let value = self.in_order(value, ty, view);
         self.builder.ins().store(UNALIGNED, value, address, 0);
     }
 

@@ -12,7 +12,7 @@ const fn handler_part(shift: u32) -> usize {
 }
 
 impl Lowering<'_> {
-    fn shape_of(&mut self, object: Value) -> Value {
+    pub(super) fn shape_of(&mut self, object: Value) -> Value {
         let (table, id) = (self.load_from_vm(offset_of!(Vm, shapes.by_id)), self.load(I32, object, 0));
         let entry = self.indexed(table, id, 8);
         self.load(I64, entry, 0)
@@ -88,6 +88,12 @@ impl Lowering<'_> {
         self.leave_if(matches, false, otherwise);
     }
 
+    fn require_watch(&mut self, case: Value, otherwise: Block) {
+        let watch = self.load(I64, case, Case::WATCH * 8);
+        let is_valid = self.load(I32, watch, 0);
+        self.leave_if(is_valid, false, otherwise);
+    }
+
     fn field_address(&mut self, case: Value, holder: Value) -> Value {
         let word = self.load(I16, case, handler_part(Handler::WORD_SHIFT));
         self.indexed(holder, word, 8)
@@ -99,9 +105,7 @@ impl Lowering<'_> {
         for action in [Action::Inline, Action::Overflow, Action::Binding, Action::Missing] {
             // Only what is not an own field has a watch.
             if action == Action::Binding {
-                let watch = self.load(I64, case, Case::WATCH * 8);
-                let is_valid = self.load(I32, watch, 0);
-                self.leave_if(is_valid, false, miss);
+                self.require_watch(case, miss);
             }
             let next = if action == Action::Missing { miss } else { self.builder.create_block() };
             self.require_action(case, action, next);
@@ -127,11 +131,10 @@ impl Lowering<'_> {
         self.enter_join(join)
     }
 
-    pub(super) fn try_store(&mut self) -> Value {
+    pub(super) fn try_store(&mut self, access: Access) -> Value {
         let value = self.node.inputs[2];
         let usual = |this: &mut Self, miss: Block| {
-            let (case, object) = (this.find_case(Access::Store, miss), this.input(0));
-            this.require_action(case, Action::Inline, miss);
+            let (case, object) = (this.find_case(access, miss), this.input(0));
             let record = this.load(I8, case, handler_part(Handler::RECORD_SHIFT));
             let (word, mut given) = (this.tagged(value), this.graph[value].ty & Ty::VALUE);
             let admitted = this.builder.create_block();
@@ -147,6 +150,18 @@ impl Lowering<'_> {
             }
             this.jump(miss, &[]);
             this.enter(admitted);
+            let (adding, store) = (this.builder.create_block(), this.builder.create_block());
+            this.require_action(case, Action::Inline, adding);
+            this.jump(store, &[]);
+            this.enter(adding);
+            this.require_action(case, Action::AddInline, miss);
+            this.require_watch(case, miss);
+            // Code that depends on the old shape being stable is invalidated by the first departure, which made the case.
+            let next = this.load(I64, case, Case::TARGET * 8);
+            let id = this.load(I32, next, 0);
+            this.store_shape(object, id);
+            this.jump(store, &[]);
+            this.enter(store);
             let address = this.field_address(case, object);
             this.store_value(object, (address, 0), value, Ty::ANY);
             this.builder.ins().iconst(I8, 1)

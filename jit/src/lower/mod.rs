@@ -9,6 +9,7 @@ mod heap;
 mod lookups;
 mod numbers;
 pub mod stubs;
+mod tables;
 
 use crate::backend::Backend;
 use crate::ir::{self, BlockId, Convention, Graph, NodeId, Op, Regions, Rep};
@@ -44,6 +45,7 @@ pub struct Addresses {
     pub code: usize,
     /// The sites, one for each origin of the graph.
     pub sites: usize,
+    pub hash_seed: u64,
     /// The word that counts down to a forced exit, if they are wanted.
     pub countdown: Option<usize>,
 }
@@ -88,6 +90,7 @@ pub fn lower(
         Convention::Direct(parameters) => 3 + usize::from(parameters),
         Convention::Generic => 5,
         Convention::Frame => 2,
+        Convention::Resume => 4,
     };
     let signature = signature(count, I64, isa.default_call_conv());
     let mut function = Function::with_name_signature(UserFuncName::default(), signature);
@@ -150,7 +153,21 @@ impl Lowering<'_> {
 
     fn signal_word(&mut self) -> Value {
         let address = self.word(self.addresses.vm + offset_of!(Vm, signals.word));
-        self.builder.ins().atomic_load(I64, TRUSTED, address)
+        // Cranelift merges no loads at the level of optimization that it runs at here.
+        self.load(I64, address, 0)
+    }
+
+    /// The usual path is the branch's first target, so that the jump back which follows folds into the branch.
+    fn poll(&mut self) {
+        let (word, next, rare) = (self.signal_word(), self.builder.create_block(), self.builder.create_block());
+        let is_quiet = self.builder.ins().icmp_imm_s(IntCC::NotEqual, word, -1);
+        self.split(is_quiet, (next, rare));
+        self.cold(rare, |this| {
+            this.list(&this.node.inputs);
+            this.call_rarely(&runtime::ATTEND, &[], this.node.origin);
+            this.jump(next, &[]);
+        });
+        self.enter(next);
     }
 
     fn body(&mut self) {
@@ -190,15 +207,18 @@ impl Lowering<'_> {
             Op::Int(op) => return Some(self.int_operation(op)),
             Op::Checked(op) => return Some(self.checked_operation(op)),
             Op::Load(field) => return Some(self.load_field(field)),
-            Op::LoadElement => return Some(self.load_element()),
-            Op::LoadTyped(element) => return Some(self.load_typed(element)),
+            Op::LoadElement => return Some(self.load_element(windlass_vm::Slots::FIRST)),
+            Op::LoadTyped(element) => return Some(self.load_typed(element, None)),
+            Op::LoadView(element, is_big_endian) => return Some(self.load_typed(element, Some(is_big_endian))),
+            Op::LoadInline => return Some(self.load_element(windlass_vm::Object::FIRST_INTERNAL)),
+            Op::Find(keys) => return Some(self.find(keys)),
             Op::ElementKind => return Some(self.element_kind()),
             Op::CharCode => return Some(self.char_code()),
             Op::CharString => return Some(self.char_string()),
             Op::ShapeOf => return Some(self.shape_of_input()),
             Op::Inherits => return Some(self.inherits()),
             Op::LookUp => return Some(self.look_up()),
-            Op::TryStore => return Some(self.try_store()),
+            Op::TryStore(access) => return Some(self.try_store(access)),
             Op::Allocate(layout) => return Some(self.allocate(layout)),
             Op::Call { callee, caught } => return Some(self.call(callee, caught)),
             Op::Guard(test, when) => {
@@ -208,18 +228,16 @@ impl Lowering<'_> {
                 self.enter(passed);
             }
             Op::Store(field) => self.store_field(field),
-            Op::StoreShape(shapes) => self.store_shape(shapes),
+            Op::StoreShape(shapes) => {
+                let (object, id) =
+                    (self.input(0), self.builder.ins().iconst(I32, i64::from(shapes.ids().sum::<u32>())));
+                self.store_shape(object, id);
+            }
             Op::StoreElement => self.store_element(),
             Op::NoteElement => self.note_element(),
-            Op::StoreTyped(element) => self.store_typed(element),
-            Op::Poll => {
-                let word = self.signal_word();
-                let is_raised = self.builder.ins().icmp_imm_s(IntCC::Equal, word, -1);
-                self.rarely(is_raised, |this| {
-                    this.list(&node.inputs);
-                    this.call_rarely(&runtime::ATTEND, &[], node.origin)
-                });
-            }
+            Op::StoreTyped(element) => self.store_typed(element, None),
+            Op::StoreView(element, is_big_endian) => self.store_typed(element, Some(is_big_endian)),
+            Op::Poll => self.poll(),
             Op::Jump => {
                 let next = &self.graph[self.graph[block].successors[0]];
                 let edge = next.predecessors.iter().position(|&from| from == block).expect("they are linked");

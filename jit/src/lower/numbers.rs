@@ -21,9 +21,17 @@ impl Lowering<'_> {
         self.builder.ins().iadd_imm_s(bits, Word::DOUBLE_OFFSET as i64)
     }
 
-    /// The nearest int32 towards zero, and whether it is the same number, sign of zero included.
+    /// The int32 of a float that is one, from the low bits of a sum. Cranelift's conversions all take a branch.
+    fn low_int(&mut self, float: Value) -> Value {
+        let align = self.builder.ins().f64const((3u64 << 51) as f64);
+        let aligned = self.builder.ins().fadd(float, align);
+        let bits = self.bitcast(I64, aligned);
+        self.builder.ins().ireduce(I32, bits)
+    }
+
+    /// An int32, and whether it is the same number, sign of zero included.
     fn exact_int(&mut self, float: Value) -> (Value, Value) {
-        let int = self.builder.ins().fcvt_to_sint_sat(I32, float);
+        let int = self.low_int(float);
         let back = self.builder.ins().fcvt_from_sint(F64, int);
         let (before, after) = (self.bitcast(I64, float), self.bitcast(I64, back));
         (int, self.builder.ins().icmp(IntCC::Equal, before, after))
@@ -55,7 +63,7 @@ impl Lowering<'_> {
         let value = self.raw(id);
         match self.graph[id].rep {
             Rep::Int32 => value,
-            Rep::Float64 => self.builder.ins().fcvt_to_sint_sat(I32, value),
+            Rep::Float64 => self.low_int(value),
             Rep::Bool => self.builder.ins().uextend(I32, value),
             Rep::Tagged | Rep::Word | Rep::None => self.builder.ins().ireduce(I32, value),
         }
@@ -100,8 +108,12 @@ impl Lowering<'_> {
         match given & Ty::NUMBER {
             Ty::INT32 => from_int(self),
             Ty::NUMBER => {
-                let is_double = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, word, Word::NUMBER_TAG as i64);
-                self.either(F64, is_double, from_double, from_int)
+                let usual = |this: &mut Self, other: Block| {
+                    let is_int32 = this.is_int32(word);
+                    this.leave_if(is_int32, true, other);
+                    from_double(this)
+                };
+                self.usually(F64, usual, from_int)
             }
             _ => from_double(self),
         }
@@ -142,7 +154,11 @@ impl Lowering<'_> {
             };
             this.either(F64, is_int32, |this| this.unbox_float(word, Ty::INT32), from_oddball)
         };
-        self.either(F64, is_double, |this| this.bitcast(F64, bits), other)
+        let usual = |this: &mut Self, otherwise: Block| {
+            this.leave_if(is_double, false, otherwise);
+            this.bitcast(F64, bits)
+        };
+        self.usually(F64, usual, other)
     }
 
     fn truncate(&mut self, float: Value) -> Value {
@@ -294,7 +310,18 @@ impl Lowering<'_> {
             let is_positive = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, right, 0);
             self.exit_if(if op == IntOp::Divide { is_positive } else { right }, false);
         }
+        let step = self.graph[self.node.inputs[1]].range;
         let (result, failed) = match op {
+            // A comparison fuses with its branch, which Cranelift's overflow flag does not.
+            IntOp::Add | IntOp::Subtract if step.min >= 0 || step.max <= 0 => {
+                let result = self.int_operation(op);
+                let wrapped = if (op == IntOp::Add) == (step.min >= 0) {
+                    IntCC::SignedLessThan
+                } else {
+                    IntCC::SignedGreaterThan
+                };
+                (result, self.builder.ins().icmp(wrapped, result, left))
+            }
             IntOp::Add => self.builder.ins().sadd_overflow(left, right),
             IntOp::Subtract => self.builder.ins().ssub_overflow(left, right),
             IntOp::Multiply => self.builder.ins().smul_overflow(left, right),
@@ -374,27 +401,33 @@ impl Lowering<'_> {
         }
     }
 
-    /// Positive whole numbers, as in hashes and random generators, are divided as integers.
+    /// A fused multiply-add gives the remainder of positive numbers exactly, if the rounded quotient is the true one.
     fn remainder(&mut self, left: Value, right: Value) -> Value {
-        let usual = |this: &mut Self, other: Block| {
-            let [left, right] = [left, right].map(|float| {
-                let whole = this.builder.ins().fcvt_to_sint_sat(I64, float);
-                let (back, below) =
-                    (this.builder.ins().fcvt_from_sint(F64, whole), this.builder.ins().iadd_imm_s(whole, -1));
-                let is_whole = this.builder.ins().fcmp(FloatCC::Equal, back, float);
-                this.leave_if(is_whole, false, other);
-                let is_positive = this.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, below, i64::MAX - 1);
-                this.leave_if(is_positive, false, other);
-                whole
-            });
-            let rest = this.builder.ins().urem(left, right);
-            this.builder.ins().fcvt_from_sint(F64, rest)
-        };
-        self.usually(F64, usual, |this| {
+        let by_helper = |this: &mut Self| {
             let operands = [left, right].map(|float| this.bitcast(I64, float));
             let word = this.call_rarely(&runtime::REMAINDER, &operands, this.node.origin);
             this.unbox_float(word, Ty::NUMBER)
-        })
+        };
+        if !self.backend.isa.has_native_fma() || !self.backend.isa.has_round() {
+            return by_helper(self);
+        }
+        let usual = |this: &mut Self, other: Block| {
+            let ratio = this.builder.ins().fdiv(left, right);
+            let quotient = this.builder.ins().floor(ratio);
+            let negated = this.builder.ins().fneg(quotient);
+            let rest = this.builder.ins().fma(negated, right, left);
+            // As unsigned bits, what is negative or NaN lies above all that is positive.
+            let [ratio_bits, rest_bits] = [ratio, rest].map(|float| this.bitcast(I64, float));
+            let limit = ((1u64 << 53) as f64).to_bits() as i64;
+            let is_small = this.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, ratio_bits, limit);
+            this.leave_if(is_small, false, other);
+            let is_negative = this.builder.ins().icmp_imm_s(IntCC::SignedLessThan, rest_bits, 0);
+            this.leave_if(is_negative, true, other);
+            let is_less = this.builder.ins().fcmp(FloatCC::LessThan, rest, right);
+            this.leave_if(is_less, false, other);
+            rest
+        };
+        self.usually(F64, usual, by_helper)
     }
 
     /// Replaces any NaN by the one that is safe to box.

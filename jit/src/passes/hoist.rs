@@ -80,7 +80,8 @@ fn hoist_from(graph: &mut Graph, start: BlockId, header: LoopHeader) {
 
 /// Whether the operation is safe only after a check of an index against a length, which is none of its inputs.
 fn is_indexed(op: Op) -> bool {
-    matches!(op, Op::LoadElement | Op::LoadTyped(_) | Op::CharCode) || op.reads().contains(Regions::ELEMENTS)
+    matches!(op, Op::LoadElement | Op::LoadTyped(_) | Op::LoadView(..) | Op::CharCode)
+        || op.reads().contains(Regions::ELEMENTS)
 }
 
 /// Taints a value, or if it varies, the invariant ones that it was loaded from or converted from.

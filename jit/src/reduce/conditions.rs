@@ -83,7 +83,7 @@ impl Reducer {
     }
 
     /// The code unit of a string that is known to have just one.
-    fn unit_of(&mut self, string: NodeId) -> Option<NodeId> {
+    pub fn unit_of(&mut self, string: NodeId) -> Option<NodeId> {
         match self.graph[string].op {
             Op::CharString => Some(self.graph[string].inputs[0]),
             Op::Constant(bits) => crate::runtime::unit_of_static_string(bits).map(|unit| self.graph.int(unit.into())),
@@ -145,6 +145,7 @@ impl Reducer {
                 let same = inputs[0] == inputs[1] && (test == Test::Same || !ty(0).intersects(Type::DOUBLE));
                 either(same, !widen(ty(0)).intersects(ty(1)) || (test == Test::Same && made(0) && made(1)))
             }
+            Test::Class(_) => either(false, !ty(0).intersects(Type::PLAIN)),
             Test::Int(_) | Test::Below => None,
         };
         decided.or_else(|| self.outcome(test, inputs))
@@ -165,6 +166,7 @@ impl Reducer {
                 }
                 return;
             }
+            (Test::Class(_), true) => self.refine(inputs[0], Type::PLAIN, Range::ALL),
             (Test::Truthy, true) => self.refine(inputs[0], Type::ANY - Type::NULLISH, Range::ALL),
             (Test::Same, true) => self.refine(inputs[0], self.type_of(inputs[1]), Range::ALL),
             (Test::Int(Comparison::Less), _) if self.narrows_ranges => {

@@ -76,7 +76,7 @@ pub fn request(program: Arc<Program>, wide: bool, eager: bool) {
 fn compile<U: Unit>(program: &Program) {
     let Some(Backend { isa, .. }) = backend() else { return };
     let (function, tables) = translate(program, U::WIDE, &**isa);
-    let Some(code) = Executable::new(isa, function, false) else { return };
+    let Some(code) = Executable::new(isa, "js:pattern", function, false) else { return };
     let (registers, min_length) = (2 * program.pairs as usize, program.start.min_length as usize);
     U::machine_code(program).get_or_init(|| Box::new(CompiledPattern { code, registers, min_length, _tables: tables }));
 }

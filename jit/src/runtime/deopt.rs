@@ -164,7 +164,7 @@ unsafe fn rebuild(vm: &mut Vm, recipe: &Recipe, buffer: *const u64, in_frame: bo
 /// Compiled code calls this, with its own table and the values that the exit's recipe names.
 pub unsafe extern "C" fn deoptimize(vm: &mut Vm, table: &ExitTable, exit: usize, buffer: *const u64) -> Completion {
     let (exit, code, frame) = (&table.exits[exit], table.sites[0].code, vm.running_frame());
-    let in_frame = code.start() != Start::Call;
+    let in_frame = matches!(code.start(), Start::Frame { .. });
     // SAFETY: the caller promises this.
     let outcome = match unsafe { rebuild(vm, &table.recipes[exit.recipe as usize], buffer, in_frame) } {
         Ok(()) => {

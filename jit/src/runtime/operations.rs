@@ -3,16 +3,20 @@
 
 use super::Helper;
 use crate::ir::Regions;
-use windlass_bytecode::{Cache, ConstantId, RuntimeFunction, Slot, Suspension};
+use windlass_bytecode::{Cache, ConstantId, RuntimeFunction, Slot};
 use windlass_vm::cache::{self, Access, Site};
+use windlass_vm::collection::Collection;
 use windlass_vm::coroutine::Coroutine;
 use windlass_vm::operators::{Binary, Comparison, Unary};
+use windlass_vm::promise::{Promise, awaiting};
 use windlass_vm::*;
 
 /// Any script may run, or code may be invalidated.
 const SCRIPT: (Regions, bool) = (Regions::SCRIPT, true);
 /// May collect or throw, but changes nothing that a script can see.
 const COLLECTS: (Regions, bool) = (Regions::TYPED_DATA, true);
+/// Adds or removes entries of a map or a set.
+const EDITS: (Regions, bool) = (Regions::ENTRIES.union(Regions::ELEMENTS).union(COLLECTS.0), true);
 const QUIET: (Regions, bool) = (Regions::empty(), false);
 
 macro_rules! helpers {
@@ -42,7 +46,7 @@ macro_rules! outcomes {
         }
     )*};
 }
-outcomes!(Value, bool, i32, f64, Object, Array, JsString, Scope, Closure, Cell);
+outcomes!(Value, bool, i32, f64, Object, Array, JsString, Scope, Closure, Cell, usize, Promise);
 
 impl Outcome for () {
     fn value(self) -> Value {
@@ -73,7 +77,7 @@ fn callee_is_not(vm: &mut Vm, what: &str, callee: Value) -> Throw {
     feedback.subject_is_not(vm, offset, what, callee)
 }
 
-#[inline]
+#[inline(always)]
 fn call(vm: &mut Vm, callee: Value, this: Value, arguments: &[Value]) -> Completion {
     callee.as_callable().ok_or_else(|| callee_is_not(vm, "a function", callee))?.call(vm, this, arguments)
 }
@@ -120,6 +124,7 @@ helpers! {
     STRICTLY_EQUALS: COLLECTS, |vm, left: Value, right: Value| left.strictly_equals(vm, right)?;
     TO_STRING: SCRIPT, |vm, value: Value| value.to_string(vm)?;
     PRIMITIVE_TO_STRING: COLLECTS, |vm, value: Value| value.to_string(vm)?;
+    STRING_TO_NUMBER: COLLECTS, |vm, string: Value| string.to_number(vm)?;
     TO_KEY: SCRIPT, |vm, key: Value, object: Value| operations::to_key(vm, key, object)?;
     COERCE_THIS: SCRIPT, |vm, this: Value| operations::coerce_this(vm, this)?;
 
@@ -191,6 +196,10 @@ helpers! {
     DELETE: SCRIPT, |vm, object: Value, key: Value, strict: u32| operations::delete(vm, object, key, strict != 0)?;
 
     CALL: SCRIPT, |vm, callee: Value, this: Value, count: usize, all: Listed| call(vm, callee, this, all.take(count))?;
+    /// The compiled caller has checked the stack.
+    CALL_NATIVE: SCRIPT, |vm, callee: NativeFunction, this: Value, count: usize, all: Listed| {
+        (callee.native().call)(vm, this, Args { values: all.take(count), callee: Object::wrap(callee.cell()) })?
+    };
     CALL_SPREAD: SCRIPT, |vm, callee: Value, this: Value, array: Array| {
         spread(vm, array).and_then(|all| call(vm, callee, this, all))?
     };
@@ -202,11 +211,11 @@ helpers! {
     };
     RUNTIME: SCRIPT, |vm, function: RuntimeFunction, count: usize, all: Listed| language::call(vm, function, all.take(count))?;
 
-    OPEN_ITERATOR: SCRIPT, |vm, iterable: Value, next: Second| {
-        let record = open_iterator(vm, iterable)?;
-        next.write(record.next);
-        record.iterator
+    ITERATOR_METHOD: SCRIPT, |vm, feedback: Feedback, cache: u32, iterable: Value| {
+        let offset = vm.calling_instruction().1;
+        site(feedback, cache).iterator_method(vm, offset, iterable)?
     };
+    NEXT_METHOD: SCRIPT, |vm, feedback: Feedback, cache: u32, iterator: Value| site(feedback, cache).next_method(vm, iterator)?;
     /// Gives the hole at the end.
     STEP_ITERATOR: SCRIPT, |vm, iterator: Object, next: Value, advanced: Second| {
         let mut record = IteratorRecord { iterator, next };
@@ -230,8 +239,25 @@ helpers! {
         key
     };
     NEW_COROUTINE: SCRIPT, |vm, callee: Closure| Coroutine::new(vm, callee)?.0;
-    SUSPEND: COLLECTS, |vm, coroutine: Object, offset: u32, reason: Suspension, count: usize, live: Listed| {
-        let saved = Coroutine(coroutine).suspend(vm, offset, reason, count)?;
-        live.take(count).iter().enumerate().for_each(|(index, &value)| saved.set(vm, index, value))
+    GROW_COROUTINE: (Regions::INTERNAL.union(COLLECTS.0), true), |vm, coroutine: Object, count: usize| {
+        Coroutine(coroutine).make_room(vm, count)?
+    };
+    /// Gives the hole at the end.
+    STEP_GENERATOR: SCRIPT, |vm, generator: Object| Coroutine(generator).step(vm)?.unwrap_or(Value::HOLE);
+    AWAIT: SCRIPT, |vm, coroutine: Object, value: Value| awaiting::await_value(vm, Coroutine(coroutine), value)?;
+    NEW_RESOLVED: SCRIPT, |vm, value: Value| Promise::resolved(vm, value)?;
+    RESOLVE: SCRIPT, |vm, promise: Promise, value: Value| promise.resolve(vm, value).map(|()| promise)?;
+
+    /// Gives the word at which the entry starts, or -1.
+    FIND: COLLECTS, |vm, table: Table, key: Value| table.find_key(vm, key)?.map_or(-1, |at| table.entry_word(at) as i32);
+    MAP_SET: EDITS, |vm, map: Collection, key: Value, value: Value| map.set(vm, key, value)?;
+    SET_ADD: EDITS, |vm, set: Collection, key: Value| set.add(vm, key)?;
+    COLLECTION_DELETE: EDITS, |vm, collection: Collection, key: Value| collection.delete(vm, key)?;
+    FIRST_ENTRY: QUIET, |_, collection: Collection| collection.cursor().position;
+    /// Gives the table that has the next entry, or the hole.
+    SEEK: (Regions::INTERNAL, false), |_, table: Table, position: Value, entry: Second| {
+        let found = table.seek(position.bits() as u32 as usize);
+        entry.write(found.map_or(0, |(_, entry)| entry).into());
+        found.map_or(Value::HOLE, |(table, _)| table.into())
     };
 }

@@ -16,7 +16,7 @@ pub use output::Output;
 pub use sequence::Sequence;
 
 use crate::proxy;
-use iterator::Yields;
+use windlass_vm::iterators::Yields;
 use windlass_vm::object::PLAIN;
 use windlass_vm::{
     Args, Array, ArrayFlags, Attributes, Completion, Definition, Intrinsic, IteratorRecord, Key, Member, Native,

@@ -4,9 +4,10 @@
 
 use super::{check_content, made_by, raw, sort, store_all, view_of};
 use crate::array::Sequence;
-use crate::array::iterator::{self, Yields};
+use crate::array::iterator;
 use crate::array::sort::{comparator, sort_with};
 use std::ops::Range;
+use windlass_vm::iterators::Yields;
 use windlass_vm::{Args, Completion, Intrinsic, List, Member, Object, Protector, Result, Spec, TypedArray, Value, Vm};
 
 /// A method that starts by validating its receiver, and is written here or shared with arrays.

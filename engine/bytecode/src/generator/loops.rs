@@ -93,7 +93,7 @@ impl<'a> Generator<'_, 'a> {
         match third {
             Some(index) => self.emit(ForInOpen { object: first, keys: second, index, src: subject }),
             None if head.kind == ForEachKind::Of => {
-                self.emit(IteratorOpen { iterator: first, next: second, iterable: subject });
+                self.open_iterator_or_array(first, second, subject);
             }
             None => self.open_iterator(first, second, subject, true),
         }
@@ -135,7 +135,7 @@ impl<'a> Generator<'_, 'a> {
                 this.call_next(value, iterator, next, false, done);
                 this.goto(stepped);
             });
-            self.jump(IteratorStep { dst: value, iterator, next, done: LATER }, done);
+            self.step_iterator(value, iterator, next, done);
             self.bind(stepped);
         }
         let start = self.begin_region();
@@ -167,9 +167,25 @@ impl<'a> Generator<'_, 'a> {
 
     /// GetIterator, without the short cut that `IteratorOpen` takes for arrays.
     pub(super) fn open_iterator(&mut self, iterator: Register, next: Register, iterable: Register, is_async: bool) {
-        let function = if is_async { RuntimeFunction::GetAsyncIterator } else { RuntimeFunction::GetIterator };
-        self.runtime(iterator, function, &[iterable.into()]);
-        self.get_known(next, iterator, "next");
+        if is_async {
+            self.runtime(iterator, RuntimeFunction::GetAsyncIterator, &[iterable.into()]);
+            return self.get_known(next, iterator, "next");
+        }
+        let caches = [(); 3].map(|()| self.cache());
+        self.emit(GetIteratorMethod { dst: next, iterable, cache: caches[0] });
+        self.emit(Call0 { dst: iterator, callee: next, this: iterable, cache: caches[1] });
+        self.emit(GetNextMethod { dst: next, iterator, cache: caches[2] });
+    }
+
+    pub(super) fn open_iterator_or_array(&mut self, iterator: Register, next: Register, iterable: Register) {
+        self.skip(IteratorOpen { iterator, next, iterable, opened: LATER }, |this| {
+            this.open_iterator(iterator, next, iterator, false)
+        });
+    }
+
+    pub(super) fn step_iterator(&mut self, dst: Register, iterator: Register, next: Register, done: Label) {
+        let cache = self.cache();
+        self.jump(IteratorStep { dst, iterator, next, done: LATER, cache }, done);
     }
 
     /// IteratorStepValue, spelt out.

@@ -44,11 +44,16 @@ impl Site {
 
     #[inline]
     pub fn count_call(self, vm: &mut Vm, callee: Object) {
+        self.note_target(vm, callee);
+        self.set_first_word((self.first_word() | 2) + RUN);
+    }
+
+    #[inline]
+    pub(super) fn note_target(self, vm: &mut Vm, callee: Object) {
         let target = Value::from(callee).cast::<Closure>().map_or(callee.into(), |closure| closure.info().into());
-        if !self.count_expected_call(target) {
+        if self.content() != Some(target) && self.content() != Some(MANY) {
             vm.caches.register(self.feedback);
             self.set_content(vm, if self.content().is_none() { target } else { MANY });
-            self.set_first_word((self.first_word() | 2) + RUN);
         }
     }
 }

@@ -5,7 +5,9 @@ use super::{Access, Loaded, Site};
 use crate::object::Growth;
 use crate::shape::ShapeFlags;
 use crate::typed_array::{ElementType, TypedArray};
-use crate::{Array, ArrayFlags, Completion, JsString, Key, Kind, Object, Protector, Result, Value, Vm};
+use crate::{
+    Array, ArrayFlags, Attributes, Completion, JsString, Key, Kind, Object, Property, Protector, Result, Value, Vm,
+};
 
 bitflags::bitflags! {
     /// The indexed accesses that a keyed site has seen. Higher bits hold element types and array flags.
@@ -27,6 +29,8 @@ bitflags::bitflags! {
         const OTHER = 256;
         /// A key was no string, symbol or index.
         const ODD_KEY = 512;
+/// A name was looked for in an object that is used as a map.
+const TABLE = 1024;
         const _ = !0;
     }
 }
@@ -49,6 +53,10 @@ impl ElementProfile {
     /// The flags of all the arrays together, as they were before any store.
     pub fn array_flags(self) -> ArrayFlags {
         ArrayFlags::from_bits_retain((self.bits() >> 32) as u8)
+    }
+
+    pub fn has_indices(self) -> bool {
+        !self.is_empty() && self != ElementProfile::INDEXED | ElementProfile::TABLE
     }
 
     /// A bit for each [`ElementType`] of typed array.
@@ -108,6 +116,17 @@ impl Site {
         Ok(converted)
     }
 
+    /// Notes the `next` of an `IteratorStep`, and what a built-in array iterator reads from.
+    #[inline]
+    pub(crate) fn note_step(self, vm: &mut Vm, record: crate::IteratorRecord) {
+        let Some(next) = record.next.as_object() else { return };
+        self.note_target(vm, next);
+        if vm.has_common_shape(record.iterator, crate::intrinsics::CommonShape::ArrayIterator) {
+            let source = record.iterator.internal(crate::iterators::SOURCE);
+            self.note(Site::classify(vm, source, 0) - ElementProfile::HOLE);
+        }
+    }
+
     /// What kind of receiver an index met that was not simply there.
     fn classify(vm: &Vm, target: Value, index: u32) -> ElementProfile {
         let hole = |present: bool| if present { ElementProfile::empty() } else { ElementProfile::HOLE };
@@ -136,12 +155,11 @@ impl Site {
     fn dictionary_key(self, target: Value, key: Value) -> Option<(Object, Key)> {
         let object = target.as_object().filter(|object| object.kind() == Kind::Object && object.table().is_some())?;
         let key = Key::known(key)?;
-        let is_expected = if key.as_index().is_some() {
-            self.element_profile().contains(ElementProfile::OTHER)
-        } else {
-            self.state() == super::State::Megamorphic
-        };
-        is_expected.then_some((object, key))
+        if key.as_index().is_some() {
+            return self.element_profile().contains(ElementProfile::OTHER).then_some((object, key));
+        }
+        let is_expected = self.state() == super::State::Megamorphic;
+        is_expected.then(|| self.note(ElementProfile::TABLE)).map(|()| (object, key))
     }
 
     /// `GetKeyed`, short of calling a cached getter.
@@ -149,7 +167,7 @@ impl Site {
     pub fn look_up_keyed(self, vm: &mut Vm, target: Value, key: Value) -> Result<Loaded> {
         if let Some(value) = self.dictionary_key(target, key).and_then(|(object, key)| object.dictionary_value(vm, key))
         {
-            return Ok(Loaded::Value(value));
+            return Ok(Loaded::Value(value.present().unwrap_or(Value::UNDEFINED)));
         }
         let key = self.key(vm, target, key, ["read", "reading"])?;
         let Some(index) = key.as_index() else { return self.look_up(vm, target, key, target, false) };
@@ -172,7 +190,9 @@ impl Site {
 
     /// `SetKeyed` or `DefineKeyed`.
     pub fn write_keyed(self, vm: &mut Vm, access: Access, target: Value, key: Value, value: Value) -> Result<()> {
-        if self.dictionary_key(target, key).is_some_and(|(object, key)| object.overwrite_entry(vm, key, value)) {
+        if let Some((object, key)) = self.dictionary_key(target, key)
+            && object.write_entry(vm, key, value)?
+        {
             return Ok(());
         }
         let key = self.key(vm, target, key, ["set", "setting"])?;
@@ -213,6 +233,10 @@ impl Site {
             let (key, target) = (vm.describe(key), vm.describe(target));
             return Err(vm.type_error(format_args!("Cannot use 'in' operator to search for '{key}' in {target}")));
         };
+        if let Some(value) = self.dictionary_key(target, key).and_then(|(object, key)| object.dictionary_value(vm, key))
+        {
+            return Ok(!value.is_hole());
+        }
         let key = self.key(vm, target, key, ["", ""])?;
         let Some(index) = key.as_index() else { return self.has_name(vm, object, key) };
         self.note(Site::classify(vm, target, index));
@@ -238,7 +262,7 @@ impl Object {
             && Object::is_silent_chain(vm, shape.prototype())
     }
 
-    /// A property of a dictionary of [`Kind::Object`], if it is plain data or is missing from the whole chain.
+    /// A property of a dictionary of [`Kind::Object`], if it is plain data, or the hole if the whole chain lacks it.
     #[inline(always)]
     fn dictionary_value(self, vm: &Vm, key: Key) -> Option<Value> {
         let shape = self.shape(vm);
@@ -246,23 +270,33 @@ impl Object {
             return None;
         } else if let Some((table, entry)) = self.find_entry(vm, key) {
             let value = table.value(entry);
-            let plain = table.attributes(entry) == crate::Attributes::DEFAULT.bits() && !value.is_unmade();
+            let plain = table.attributes(entry) == Attributes::DEFAULT.bits() && !value.is_unmade();
             return plain.then(|| value.cast::<crate::Binding>().map_or(value, crate::Binding::get));
         }
+        self.inherits_nothing(vm, key).then_some(Value::HOLE)
+    }
+
+    /// Whether the prototypes of a dictionary are known at a glance to lack a name.
+    fn inherits_nothing(self, vm: &Vm, key: Key) -> bool {
         let lacks_it = |parent: Object| {
             vm.is_intrinsic(parent, crate::Intrinsic::ObjectPrototype) && parent.find_entry(vm, key).is_none()
         };
-        (key.as_index().is_none() && shape.prototype().is_none_or(lacks_it)).then_some(Value::UNDEFINED)
+        key.as_index().is_none() && self.shape(vm).prototype().is_none_or(lacks_it)
     }
 
-    /// Stores to a plain property of a dictionary that no cache watches, if there is one.
-    #[inline(always)]
-    fn overwrite_entry(self, vm: &mut Vm, key: Key, value: Value) -> bool {
+    /// Overwrites or adds a plain property of a dictionary that no cache watches, and says whether it could.
+    fn write_entry(self, vm: &mut Vm, key: Key, value: Value) -> Result<bool> {
         let shape = self.shape(vm);
-        let is_plain = !shape.is(ShapeFlags::UNIQUE) && shape.class().exotic.is_none();
-        let found = self
-            .find_entry(vm, key)
-            .filter(|(table, entry)| is_plain && table.attributes(*entry) == crate::Attributes::DEFAULT.bits());
-        found.map(|(table, entry)| table.set_value(vm, entry, value)).is_some()
+        match self.find_entry(vm, key) {
+            _ if shape.is(ShapeFlags::UNIQUE) || shape.class().exotic.is_some() => return Ok(false),
+            Some((table, entry)) if table.attributes(entry) == Attributes::DEFAULT.bits() => {
+                table.set_value(vm, entry, value)
+            }
+            None if !shape.is(ShapeFlags::NOT_EXTENSIBLE) && self.inherits_nothing(vm, key) => {
+                self.add_entry(vm, key, Property::data(value, Attributes::DEFAULT))?
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 }

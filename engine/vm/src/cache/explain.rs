@@ -87,20 +87,21 @@ impl Site {
         use Opcode::*;
         let one = |text: String| (State::Monomorphic, vec![text]);
         match opcode {
-            Call0 | Call1 | Call2 | Call3 | Call | CallSpread | Construct | ConstructSpread => match self.call_target()
-            {
-                Target::None => (State::Empty, vec![]),
-                Target::Function(info) => one(format!("calls function {}", info.function().name)),
-                Target::Object(object) => one(format!("calls {}", vm.describe(object.into()))),
-                Target::Many => (State::Megamorphic, vec!["calls several functions".into()]),
-            },
+            Call0 | Call1 | Call2 | Call3 | Call | CallSpread | Construct | ConstructSpread | IteratorStep => {
+                match self.call_target() {
+                    Target::None => (State::Empty, vec![]),
+                    Target::Function(info) => one(format!("calls function {}", info.function().name)),
+                    Target::Object(object) => one(format!("calls {}", vm.describe(object.into()))),
+                    Target::Many => (State::Megamorphic, vec!["calls several functions".into()]),
+                }
+            }
             NewObject => {
                 self.literal_shape().map_or((State::Empty, vec![]), |it| one(format!("makes {}", it.summary(vm))))
             }
             _ => {
                 let mut seen: Vec<_> = self.cases().map(|case| case.explain(vm)).collect();
                 let keyed = matches!(opcode, GetKeyed | SetKeyed | DefineKeyed | HasKeyed);
-                let indexed = keyed && self.element_profile().contains(ElementProfile::INDEXED);
+                let indexed = keyed && self.element_profile().has_indices();
                 seen.extend(indexed.then(|| self.element_profile().explain()));
                 (if indexed && self.state() == State::Empty { State::Monomorphic } else { self.state() }, seen)
             }

@@ -1,4 +1,4 @@
-//! The tables of cases by shape and key, one for loads and one for stores, that megamorphic sites share. A site that
+//! The tables of cases by shape and key, one for each kind of access, that megamorphic sites share. A site that
 //! misses looks here too before it works a case out. They are direct-mapped, start small and grow with collisions.
 
 use super::{Access, Case};
@@ -27,7 +27,7 @@ pub fn index(shape: u32, key: Key, size: usize) -> usize {
 
 #[inline(always)]
 fn table(vm: &Vm, access: Access) -> Option<Slots> {
-    vm.roots.megamorphic.get(access as usize)?.map(Slots::assume)
+    vm.roots.megamorphic[access as usize].map(Slots::assume)
 }
 
 /// The case may no longer be valid.
@@ -39,7 +39,7 @@ pub fn find(vm: &Vm, access: Access, shape: u32, key: Key) -> Option<Case> {
 }
 
 pub(super) fn insert(vm: &mut Vm, access: Access, case: Case) {
-    if access == Access::Define || vm.hooks.no_caches || vm.caches.misses < MIN_MISSES {
+    if vm.hooks.no_caches || vm.caches.misses < MIN_MISSES {
         return;
     }
     let place = |table: Slots, case: Case| index(case.shape_id(), case.key(), table.len());

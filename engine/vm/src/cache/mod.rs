@@ -43,7 +43,7 @@ pub enum State {
 }
 
 /// What a site does with its property, which decides how a case is worked out.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Access {
     Load,
     Store,

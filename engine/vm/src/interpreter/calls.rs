@@ -3,6 +3,7 @@
 use super::RESERVED_WORDS;
 use super::dispatch::dispatch;
 use super::dispatch::prelude::*;
+use crate::feedback::Hint;
 use crate::frame::{CallKind, Link};
 use crate::tier::{Start, Tiering};
 use crate::{Array, Cell, Closure, Kind, Object, Result};
@@ -139,6 +140,7 @@ fn call<T: Op>(vm: &mut Vm, cx: Cx<T>, arguments: &[Value]) -> Result<()> {
         return Err(cx.feedback.subject_is_not(vm, cx.offset(), "a function", cx.get(op.callee)));
     };
     cx.site(op.cache).count_call(vm, callee);
+    cx.hint(Hint::of_arguments(arguments));
     call_slowly(vm, callee, cx.get(op.this), arguments, op.dst, CallKind::Call)
 }
 

@@ -12,17 +12,21 @@ fn record(frame: Frame, iterator: windlass_bytecode::Register, next: windlass_by
 
 handlers! {
     IteratorOpen(cx, op) {
-        if let Some(array) = cx.get(op.iterable).as_untouched_array(cx.vm()) {
-            cx.hint(Hint::INT32);
-            cx.set(op.iterator, array);
-            return cx.give(op.next, 0);
-        }
-        cx.slowly(|vm, cx, op| {
+        let iterable = cx.get(op.iterable);
+        cx.set(op.iterator, iterable);
+        if iterable.as_untouched_array(cx.vm()).is_none() {
             cx.hint(Hint::REFERENCE);
-            let record = cx.feedback.open_iterator(vm, cx.offset(), cx.get(op.iterable))?;
-            cx.set(op.iterator, record.iterator);
-            cx.put(op.next, record.next)
-        })
+            return cx.give(op.next, iterable);
+        }
+        cx.hint(Hint::INT32);
+        cx.set(op.next, 0);
+        cx.goto(cx.target(op.opened))
+    }
+    GetIteratorMethod(cx, _) {
+        cx.slowly(|vm, cx, op| cx.put(op.dst, cx.site(op.cache).iterator_method(vm, cx.offset(), cx.get(op.iterable))?))
+    }
+    GetNextMethod(cx, _) {
+        cx.slowly(|vm, cx, op| cx.put(op.dst, cx.site(op.cache).next_method(vm, cx.get(op.iterator))?))
     }
 
     IteratorStep(cx, op) {
@@ -41,6 +45,7 @@ handlers! {
         }
         cx.slowly(|vm, cx, op| {
             let mut record = record(cx.frame, op.iterator, op.next);
+            cx.site(op.cache).note_step(vm, record);
             let value = record.step(vm)?;
             cx.set(op.next, record.next);
             cx.set(op.dst, value.unwrap_or(Value::UNDEFINED));

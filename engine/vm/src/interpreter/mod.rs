@@ -15,10 +15,10 @@ mod literals;
 mod properties;
 mod variables;
 
-use crate::coroutine::Resumption;
+use crate::coroutine::{Coroutine, Resumption};
 use crate::frame::{CallKind, Frame, Header, Link};
 use crate::tier::{Code, Start, Tiering};
-use crate::{Closure, Completion, Feedback, Result, Slots, Throw, Value, Vm};
+use crate::{Closure, Completion, Feedback, Result, Throw, Value, Vm};
 use dispatch::{Step, write_values};
 use windlass_bytecode::{Constant, Op, Register, op};
 
@@ -203,33 +203,48 @@ pub unsafe extern "C-unwind" fn enter(
     drive(vm, Step::RESUME)
 }
 
+#[inline(always)]
+fn suspension<'a>(feedback: Feedback, offset: u32) -> &'a op::Suspend {
+    // SAFETY: a coroutine's offset is that of the instruction that suspended it.
+    unsafe { dispatch::operands(feedback.pc_at(offset)) }
+}
+
 /// Goes on with a coroutine after the `Suspend` at `offset`.
-pub(crate) fn resume(
+#[inline(always)]
+pub(crate) fn resume(vm: &mut Vm, coroutine: Coroutine, offset: u32, value: Value, mode: Resumption) -> Completion {
+    vm.check_stack()?;
+    let feedback = coroutine.closure().info().feedback(vm)?;
+    let Some(code) = feedback.load::<Code>(suspension(feedback, offset).slot) else {
+        return resume_in_frame(vm, coroutine, feedback, offset, value, mode);
+    };
+    let activation = vm.activation;
+    // SAFETY: the code was compiled to go on after this instruction.
+    let result = unsafe { code.resume_entry()(vm, coroutine.0, value, (mode as i32).into()) };
+    vm.activation = activation;
+    result
+}
+
+#[inline(never)]
+fn resume_in_frame(
     vm: &mut Vm,
-    callee: Closure,
+    coroutine: Coroutine,
+    feedback: Feedback,
     offset: u32,
-    saved: Slots,
     value: Value,
     mode: Resumption,
 ) -> Completion {
-    vm.check_stack()?;
-    let feedback = callee.info().feedback(vm)?;
-    // SAFETY: a coroutine's offset is that of the instruction that suspended it.
-    let &op::Suspend { received, mode: mode_register, live, slot, .. } =
-        unsafe { dispatch::operands(feedback.pc_at(offset)) };
+    let (callee, op) = (coroutine.closure(), suspension(feedback, offset));
+    if feedback.spend(Tiering::CALL_COST) {
+        vm.note_hot(feedback, callee.into(), Start::Resume { offset, slot: op.slot });
+    }
     let frame = vm.push(callee, feedback, Value::UNDEFINED, &[], native_link(0), RESERVED_WORDS)?;
-    for (index, &register) in live_registers(feedback, live).iter().enumerate() {
-        frame.set(register, saved.0.get(Slots::FIRST + index));
+    for (&register, &saved) in live_registers(feedback, op.live).iter().zip(coroutine.saved().values()) {
+        frame.set(register, saved);
     }
-    frame.set(received, value);
-    frame.set(mode_register, mode as i32);
-    let offset = offset + op::Suspend::UNITS as u32;
-    frame.continue_at(offset);
-    if feedback.get(slot).is_none() && feedback.spend(Tiering::CALL_COST) {
-        vm.note_hot(feedback, callee.into(), Start::Frame { offset, slot });
-    }
-    let step = feedback.get(slot).and_then(Value::cast).map_or(Step::RESUME, |code| run_compiled(vm, code));
-    drive(vm, step)
+    frame.set(op.received, value);
+    frame.set(op.mode, mode as i32);
+    frame.continue_at(offset + op::Suspend::UNITS as u32);
+    drive(vm, Step::RESUME)
 }
 
 /// The registers that a `Suspend` saves.

@@ -2,21 +2,7 @@
 
 use crate::coroutine::Coroutine;
 use crate::promise::awaiting;
-use crate::{CellType, Completion, Object, Value, Vm, key};
-
-pub(super) fn get_iterator(vm: &mut Vm, iterable: Value) -> Completion {
-    let method = if iterable.is_nullish() { None } else { iterable.get(vm, key!("@@iterator"))?.as_callable() };
-    let Some(method) = method else {
-        let subject = vm.running_subject().unwrap_or_else(|| vm.describe(iterable));
-        return Err(vm.type_error(format_args!("{subject} is not iterable")));
-    };
-    let iterator = method.call(vm, iterable, &[])?;
-    if iterator.is_object() {
-        Ok(iterator)
-    } else {
-        Err(vm.type_error("Result of the Symbol.iterator method is not an object"))
-    }
-}
+use crate::{CellType, Completion, Object, Value, Vm};
 
 pub(super) fn get_async_iterator(vm: &mut Vm, iterable: Value) -> Completion {
     let source = if iterable.is_nullish() { None } else { awaiting::AsyncIterable::of(vm, iterable)? };

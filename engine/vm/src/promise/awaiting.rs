@@ -10,7 +10,8 @@ use crate::{CellType, Class, Completion, Intrinsic, IteratorRecord, Object, Resu
 /// Its internal slots are the two halves of an [`IteratorRecord`].
 pub static ASYNC_FROM_SYNC_ITERATOR: Class = Class::new("Async-from-Sync Iterator", 2);
 
-const PROMISE: usize = Coroutine::DRIVER;
+/// The internal slot of an async function's coroutine with its promise, or `undefined` until that is needed.
+pub const PROMISE: usize = Coroutine::DRIVER;
 
 impl Vm {
     /// `Await`, for a built-in. Fails, with nothing queued, if reading a promise's `constructor` does.

@@ -33,6 +33,8 @@ bitflags::bitflags! {
 }
 
 impl Promise {
+    /// The flags of a promise that is made with its value.
+    pub const FULFILLED: u8 = Flags::FULFILLED.bits();
     const FLAGS: usize = Object::FIRST_INTERNAL;
     /// The value, the reason or the reactions.
     const CONTENT: usize = Object::FIRST_INTERNAL + 1;

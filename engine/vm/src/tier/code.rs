@@ -13,10 +13,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// written registers back and told the frame where to continue. An exception that it gives has left the function.
 pub type FrameEntry = unsafe extern "C-unwind" fn(&mut Vm, Frame) -> Completion;
 
+/// `(vm, coroutine, value, mode)` runs a coroutine until it stops again or is done. The mode is an int32.
+pub type ResumeEntry = unsafe extern "C-unwind" fn(&mut Vm, crate::Object, Value, Value) -> Completion;
+
 pub enum Entrance {
     Direct(*const u8),
     Generic(Entry),
     Frame(FrameEntry),
+    Resume(ResumeEntry),
 }
 
 /// A compiled function's record of its place, on its native frame.
@@ -79,6 +83,7 @@ pub(crate) const TRACED_END: u32 = 3;
 struct Data {
     start: Start,
     frame_entry: Option<FrameEntry>,
+    resume_entry: Option<ResumeEntry>,
     machine: Option<Machine>,
 }
 
@@ -103,7 +108,7 @@ pub(crate) unsafe fn drop_code(cell: windlass_gc::Cell) {
 impl Code {
     pub fn new(vm: &mut Vm, info: FunctionInfo, start: Start) -> Code {
         let cell = vm.alloc_fixed(Kind::Code, 1, TRACED_END as usize + size_of::<Data>().div_ceil(8));
-        let data = Data { start, frame_entry: None, machine: None };
+        let data = Data { start, frame_entry: None, resume_entry: None, machine: None };
         // SAFETY: the cell has room for the data.
         unsafe { cell.word(TRACED_END as usize).cast::<Data>().write(data) };
         cell.set(vm, INFO, info);
@@ -132,13 +137,18 @@ impl Code {
         self.data().frame_entry.expect("only installed code is in a slot")
     }
 
+    #[inline]
+    pub(crate) fn resume_entry(self) -> ResumeEntry {
+        self.data().resume_entry.expect("only installed code is in a slot")
+    }
+
     /// The function's name, and where the code starts.
     pub fn describe(self) -> String {
         let (info, function) = (self.info(), self.info().function());
         let name = Some(function.name.to_string()).filter(|name| !name.is_empty());
         let name = name.as_deref().unwrap_or("<anonymous>");
         match (self.start(), function.body()) {
-            (Start::Frame { offset, .. }, Some(body)) => {
+            (Start::Frame { offset, .. } | Start::Resume { offset, .. }, Some(body)) => {
                 format!("{name} (from {})", place(info, body.position(offset)))
             }
             _ => format!("{name} ({})", place(info, function.span.start)),
@@ -167,7 +177,11 @@ impl Code {
                 self.data().frame_entry = Some(entry);
                 feedback.set(vm, slot, self);
             }
-            (Entrance::Frame(_), Start::Call) => unreachable!("a call has no frame yet"),
+            (Entrance::Resume(entry), Start::Resume { slot, .. }) => {
+                self.data().resume_entry = Some(entry);
+                feedback.set(vm, slot, self);
+            }
+            (Entrance::Frame(_) | Entrance::Resume(_), _) => unreachable!("the entrance suits the start"),
         }
     }
 
@@ -191,7 +205,9 @@ impl Code {
         vm.tiering.refill(feedback);
         match self.start() {
             Start::Call if info.code() == Some(self) => info.uninstall(),
-            Start::Frame { slot, .. } if feedback.get(slot) == Some(self.into()) => feedback.clear(slot),
+            Start::Frame { slot, .. } | Start::Resume { slot, .. } if feedback.get(slot) == Some(self.into()) => {
+                feedback.clear(slot)
+            }
             _ => {}
         }
     }

@@ -3,7 +3,7 @@
 mod code;
 mod direct;
 
-pub use code::{Activation, Code, Entrance, FrameEntry, Site};
+pub use code::{Activation, Code, Entrance, FrameEntry, ResumeEntry, Site};
 pub(crate) use code::{TRACED_END, drop_code};
 pub use direct::MAX_DIRECT_PARAMETERS;
 pub(crate) use direct::bridge;
@@ -30,8 +30,13 @@ pub trait Compiler: Send {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Start {
     Call,
-    /// At `offset` of an interpreter frame: the start of a loop, or what follows a `Suspend`. The code goes in `slot`.
+    /// At the start of a loop, at `offset` of an interpreter frame. The code goes in `slot`.
     Frame {
+        offset: u32,
+        slot: Slot,
+    },
+    /// After the `Suspend` at `offset`, with the registers that a coroutine has saved. The code goes in `slot`.
+    Resume {
         offset: u32,
         slot: Slot,
     },
@@ -149,7 +154,7 @@ impl Vm {
         }
         let has_code = match start {
             Start::Call => info.code().is_some(),
-            Start::Frame { slot, .. } => feedback.get(slot).is_some(),
+            Start::Frame { slot, .. } | Start::Resume { slot, .. } => feedback.get(slot).is_some(),
         };
         if !has_code && !info.history().is_given_up {
             self.with_compiler(|compiler, vm| compiler.request(vm, Closure::assume(callee), start));
