@@ -129,6 +129,11 @@ impl Cell {
     }
 
     #[inline(always)]
+    pub fn is_immortal(self) -> bool {
+        self.has(IMMORTAL)
+    }
+
+    #[inline(always)]
     pub(crate) fn at(address: usize) -> Cell {
         debug_assert!(address != 0 && address.is_multiple_of(WORD));
         // SAFETY: no cell is at address zero.

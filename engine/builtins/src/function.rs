@@ -71,6 +71,9 @@ fn apply(vm: &mut Vm, this: Value, args: Args) -> Completion {
 
 fn bind(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let target = this.as_callable().ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
+    if let Some(bound) = BoundFunction::of_fresh(vm, target, args.get(0), args.rest(1))? {
+        return Ok(bound.into());
+    }
     let bound = BoundFunction::create(vm, target, args.get(0), args.rest(1))?;
     let (length, name) = length_and_name(vm, target)?;
     let name = name!("bound ").concat(vm, name)?;
@@ -86,11 +89,6 @@ fn bind(vm: &mut Vm, this: Value, args: Args) -> Completion {
 
 /// What a bound function takes over from its target.
 fn length_and_name(vm: &mut Vm, target: Object) -> Result<(f64, JsString)> {
-    // Asking a fresh closure would make all of its properties, and a prototype object with them.
-    if let Some(closure) = Value::from(target).cast::<Closure>().filter(|_| target.shape(vm).is(ShapeFlags::FRESH)) {
-        let function = closure.info().function();
-        return Ok((function.length.into(), JsString::from_text(vm, &function.name)?));
-    }
     let has_length = target.has_own_property(vm, key!("length"))?;
     let length = if has_length { target.get(vm, key!("length"))?.as_number() } else { None };
     Ok((length.unwrap_or(0.0), target.get(vm, key!("name"))?.as_string().unwrap_or(JsString::empty())))

@@ -84,7 +84,9 @@ macro_rules! opcodes {
             /// Runs `ToPrimitive` on a key that is an object, so that using it twice has its effects once. The key of
             /// an `object` that is null or undefined is left as it is, for the access that follows to fail first.
             ToKey { dst: Out, src: In, object: In },
-            /// Joins strings, for a template literal.
+            /// Like `ToString`, but leaves an int32 for `Concat` to write. An addend is made a primitive as `+` does it.
+            ToPart { dst: Out, src: In, is_addend: Flag },
+            /// Joins strings and int32s, for a template literal or a sum with a string in it.
             Concat { dst: Out, parts: Ins },
             Not { dst: Out, src: In },
             TypeOf { dst: Out, src: In },

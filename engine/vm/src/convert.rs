@@ -129,10 +129,11 @@ impl Value {
     /// A position within `0..=length` that counts from the end if negative, as `slice` and the like take it.
     #[inline]
     pub fn to_relative_index(self, vm: &mut Vm, length: u64, if_undefined: u64) -> Result<u64> {
-        if self.is_undefined() {
-            return Ok(if_undefined);
-        }
-        let relative = self.to_integer(vm)? as i64;
+        let relative = match self.as_int32() {
+            Some(int) => int.into(),
+            None if self.is_undefined() => return Ok(if_undefined),
+            None => self.to_integer(vm)? as i64,
+        };
         Ok(if relative < 0 { length.saturating_add_signed(relative) } else { length.min(relative as u64) })
     }
 

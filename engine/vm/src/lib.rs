@@ -62,7 +62,7 @@ pub use convert::Preferred;
 pub use data_view::DataView;
 pub use external::{Charge, External};
 pub use feedback::Feedback;
-pub use function::{Args, BoundFunction, Closure, Entry, FunctionInfo, Native, NativeFunction};
+pub use function::{Args, Arguments, BoundFunction, Closure, Entry, FunctionInfo, Native, NativeFunction};
 pub use intrinsics::{Definition, Intrinsic, Library, Member, Shell, Spec};
 pub use iterate::IteratorRecord;
 pub use key::{IntoKey, Key, Symbol};

@@ -42,7 +42,10 @@ pub fn remainder(left: f64, right: f64) -> f64 {
 }
 
 pub fn index_to_string(vm: &mut Vm, index: u32) -> JsString {
-    let string = JsString::short(vm, itoa::Buffer::new().format(index).as_bytes());
+    let string = match i32::try_from(index) {
+        Ok(int) => JsString::from_int32(vm, int),
+        Err(_) => JsString::short(vm, itoa::Buffer::new().format(index).as_bytes()),
+    };
     if string.len() > 1 && index != u32::MAX {
         string.0.init(JsString::KEY, crate::Key::index(index).word());
     }

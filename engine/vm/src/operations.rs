@@ -79,6 +79,11 @@ pub fn coerce_this(vm: &mut Vm, this: Value) -> Result<Object> {
     if this.is_nullish() { Ok(vm.global()) } else { this.to_object(vm) }
 }
 
+/// The text that a value adds to a string.
+pub fn addend_to_string(vm: &mut Vm, value: Value) -> Result<JsString> {
+    value.to_primitive(vm, crate::Preferred::Default)?.to_string(vm)
+}
+
 /// `ToKey`
 pub fn to_key(vm: &mut Vm, key: Value, object: Value) -> Result<Value> {
     if object.is_nullish() { Ok(key) } else { key.to_primitive(vm, crate::Preferred::String) }

@@ -264,6 +264,12 @@ impl Shape {
     }
 
     #[inline]
+    /// Is zero until the enumeration has been made.
+    #[inline]
+    pub(crate) fn direct_keys(self) -> usize {
+        self.data().direct_keys.get().into()
+    }
+
     /// Whether an object has a property that is no index exactly if its shape has such a field.
     pub fn lists_all_names(self) -> bool {
         !self.is(ShapeFlags::DICTIONARY | ShapeFlags::FRESH)

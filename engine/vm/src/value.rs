@@ -226,7 +226,11 @@ macro_rules! from_integers {
         impl From<$integer> for Value {
             #[inline(always)]
             fn from(value: $integer) -> Value {
-                i32::try_from(i128::from(value)).map_or(Value::double(value as f64), Value::int32)
+                let Ok(int) = i32::try_from(i128::from(value)) else {
+                    std::hint::cold_path();
+                    return Value::double(value as f64);
+                };
+                Value::int32(int)
             }
         }
     )*};

@@ -8,10 +8,9 @@ use windlass_vm::collection::{Collection, MAP};
 use windlass_vm::operators::Comparison;
 use windlass_vm::shape::ShapeFlags;
 use windlass_vm::typed_array::ElementType;
-use windlass_vm::{Attributes, Class, Intrinsic, Shape, Table};
+use windlass_vm::{Attributes, Class, Intrinsic, Table};
 
 pub(super) const TABLE: Field = Field::mutable("table", Collection::TABLE, Regions::ENTRIES);
-const SHAPE_FLAGS: Field = Field::part("flags", Shape::FLAGS_OFFSET, Width::Uint8, Regions::empty());
 
 impl Builder<'_> {
     /// Gives `None`, having done nothing, if the method must be called.
@@ -111,7 +110,7 @@ impl Builder<'_> {
     fn dictionary_shape(&mut self, object: NodeId, others: &mut Vec<Path>) -> Option<NodeId> {
         self.proceed_if(Test::Class(&windlass_vm::object::PLAIN), &[object], true, others)?;
         let shape = self.emit(Op::ShapeOf, &[object]);
-        let operands = [self.load_int(shape, SHAPE_FLAGS), self.int(ShapeFlags::DICTIONARY.bits().into())];
+        let operands = [self.load_int(shape, Field::SHAPE_FLAGS), self.int(ShapeFlags::DICTIONARY.bits().into())];
         self.proceed_if(Test::Int(Comparison::Equal), &operands, true, others).map(|()| shape)
     }
 

@@ -6,6 +6,7 @@ use super::*;
 use crate::runtime as rt;
 use windlass_vm::cache::ElementProfile as Profile;
 use windlass_vm::operators::Comparison;
+use windlass_vm::shape::ShapeFlags;
 use windlass_vm::typed_array::{ElementType, TypedArray};
 use windlass_vm::watch::Protector;
 use windlass_vm::{ArrayFlags, JsString, Slots};
@@ -42,6 +43,7 @@ fn is_supported(access: Access, receiver: Receiver) -> bool {
 
 /// Whether compiled code can do all that the profile has seen.
 pub(super) fn is_translatable(access: Access, profile: Profile) -> bool {
+    // Only some objects have holes that compiled code can read, and the profile does not say which it met.
     let has_odd_holes = profile.contains(Profile::HOLE)
         && (profile.intersects(Profile::OBJECT | Profile::STRING)
             || profile.array_flags().intersects(ArrayFlags::SPECIAL));
@@ -180,6 +182,30 @@ impl Builder<'_> {
         self.require(fallback, Test::Bits(ArrayFlags::SPECIAL.bits().into()), &[flags], false, Reason::WrongShape)
     }
 
+    /// Likewise for an object that is no array: it is an extensible one with fields, from a literal or with no prototype.
+    fn require_empty_holes(&mut self, object: NodeId, fallback: &mut Fallback) -> Option<()> {
+        if !self.rely_on(Protector::NO_ELEMENTS) {
+            return self.fall_back(fallback, Reason::Hole);
+        }
+        self.require(fallback, Test::Class(&windlass_vm::object::PLAIN), &[object], true, Reason::WrongShape)?;
+        let shape = self.emit(Op::ShapeOf, &[object]);
+        let (flags, prototype) =
+            (self.load_int(shape, Field::SHAPE_FLAGS), self.load(shape, Field::PROTOTYPE, Type::OBJECT | Type::NULL));
+        self.require(
+            fallback,
+            Test::Bits(ShapeFlags::CONSTRUCTED.complement().bits().into()),
+            &[flags],
+            false,
+            Reason::WrongShape,
+        )?;
+        let root = self.vm.intrinsic(windlass_vm::Intrinsic::ObjectPrototype);
+        let prototypes = [prototype, self.constant(root.into())];
+        let is_orphan = |this: &mut Self| {
+            this.require(fallback, Test::Is(Type::NULL), &[prototype], true, Reason::WrongShape).map(|()| object)
+        };
+        self.choose(Test::Same, &prototypes, |_| Some(object), is_orphan).map(drop)
+    }
+
     /// An element of an array, or the hole. The index is in bounds.
     pub(super) fn array_element(&mut self, array: NodeId, index: NodeId) -> NodeId {
         let slots = self.load(array, Field::ARRAY_SLOTS, Type::INTERNAL);
@@ -220,6 +246,17 @@ impl Builder<'_> {
                     kinds if kinds.is_empty() => self.expect_int32(element),
                     _ => element,
                 }
+            }
+            Receiver::Object if sees_holes => {
+                self.require_empty_holes(object, fallback)?;
+                let (slots, sign) = (self.object_slots(object), [index, self.int(0)]);
+                self.require(fallback, Test::Int(Comparison::Less), &sign, false, Reason::OutOfBounds)?;
+                let bounds = [index, self.slot_count(slots)];
+                let inside = |this: &mut Self| {
+                    let element = this.emit_typed(Op::LoadElement, &[slots, index], Type::VALUE | Type::HOLE);
+                    this.hole_to_undefined(element)
+                };
+                return self.choose(Test::Below, &bounds, inside, |this| Some(this.undefined()));
             }
             Receiver::Object => {
                 let slots = self.object_slots(object);
@@ -392,8 +429,14 @@ impl Builder<'_> {
                 Some(())
             }
             Receiver::Object | Receiver::String => {
-                self.load_indexed(receiver, profile, object, index, fallback)?;
                 let slots = self.object_slots(object);
+                if profile.contains(Profile::HOLE) {
+                    self.require_empty_holes(object, fallback)?;
+                    let bounds = [index, self.slot_count(slots)];
+                    self.require(fallback, Test::Below, &bounds, true, Reason::OutOfBounds)?;
+                } else {
+                    self.load_indexed(receiver, profile, object, index, fallback)?;
+                }
                 self.emit(Op::StoreElement, &[slots, index, value]);
                 Some(())
             }

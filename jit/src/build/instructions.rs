@@ -160,6 +160,7 @@ impl Builder<'_> {
             ToNumber { dst, src } => self.give_unary(Unary::ToNumber, dst, src),
             ToNumeric { dst, src } => self.give_unary(Unary::ToNumeric, dst, src),
             ToString { dst, src } => self.give(dst, |it| it.stringify(it.get(src))),
+            ToPart { dst, src, is_addend } => self.give(dst, |it| it.part(it.get(src), is_addend.get())),
             ToKey { dst, src, object } => self.give(dst, |it| Some(it.primitive_key(it.get(src), it.get(object)))),
             Concat { dst, parts } => self.give(dst, |it| Some(it.call_with_list(&rt::JOIN, &[], &it.get_all(parts), Type::STRING))),
             Not { dst, src } => self.give(dst, |it| Some(it.test(Test::Truthy, &[it.get(src)], false))),

@@ -167,8 +167,21 @@ impl Builder<'_> {
     }
 
     pub(super) fn stringify_primitive(&mut self, value: NodeId) -> Option<NodeId> {
-        self.guard_type(value, PRIMITIVE - Type::SYMBOL);
+        self.guard_type(
+            value,
+            if self.first_argument_hint() == Hint::STRING { Type::STRING } else { PRIMITIVE - Type::SYMBOL },
+        );
         self.primitive_to_string(value)
+    }
+
+    pub(super) fn part(&mut self, value: NodeId, is_addend: bool) -> Option<NodeId> {
+        match self.hint() {
+            Hint::INT32 => Some(self.expect_int32(value)),
+            hint if is_addend && hint.intersects(Hint::REFERENCE | Hint::EXITED) => {
+                Some(self.call_helper(&rt::ADDEND_TO_STRING, &[value], Type::STRING))
+            }
+            _ => self.stringify(value),
+        }
     }
 
     pub(super) fn primitive_key(&mut self, key: NodeId, object: NodeId) -> NodeId {
@@ -245,14 +258,17 @@ impl Builder<'_> {
             Comparison::StrictEqual => Some(self.test(Test::StrictEqual, &operands, true)),
             _ if hint == Hint::STRING => {
                 operands.iter().for_each(|&operand| self.guard_type(operand, Type::STRING));
-                if let (Some(left), Some(right)) = (self.reducer.unit_of(left), self.reducer.unit_of(right)) {
-                    return Some(self.test(Test::Int(on_numbers), &[left, right], true));
+                if is_equality {
+                    return Some(self.test(Test::StrictEqual, &operands, true));
                 }
-                let inputs = [self.word(op as u8), left, right];
-                Some(match is_equality {
-                    true => self.test(Test::StrictEqual, &operands, true),
-                    false => self.call_helper(&rt::COMPARE_PRIMITIVES, &inputs, Type::BOOLEAN),
-                })
+                let ranks = match (self.reducer.unit_of(left), self.reducer.unit_of(right)) {
+                    (Some(left), Some(right)) => [left, right],
+                    _ => {
+                        let order = self.call_helper(&rt::COMPARE_STRINGS, &operands, Type::INT32);
+                        [self.expect_int32(order), self.int(0)]
+                    }
+                };
+                Some(self.test(Test::Int(op), &ranks, true))
             }
             _ => self.compare_any(op, operands, hint),
         }

@@ -84,6 +84,8 @@ impl Field {
     pub const SCOPE: Field = Field::constant("scope", Closure::SCOPE);
     pub const PARENT: Field = Field::constant("parent", Scope::PARENT);
 
+    /// Only a unique shape's flags change.
+    pub const SHAPE_FLAGS: Field = Field::part("flags", Shape::FLAGS_OFFSET, Width::Uint8, Regions::empty());
     pub const PROTOTYPE: Field = Field::constant("prototype", Shape::PROTOTYPE);
     pub const TABLE_CAPACITY: Field = Field::part("capacity", Table::CAPACITY * 8, Width::Int32, Regions::empty());
     pub const TABLE_USED: Field =

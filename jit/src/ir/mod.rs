@@ -88,6 +88,7 @@ impl Node {
             | FrameRegister(_)
             | Phi
             | Box
+            | Pick
             | LoadElement
             | LoadInline
             | LookUp

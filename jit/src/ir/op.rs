@@ -138,6 +138,8 @@ pub enum Op {
     StoreShape(Shapes),
     /// `(slots, index)`
     LoadElement,
+    /// `(index, values…)`: the value of that number.
+    Pick,
     /// `(slots, index, value)`
     StoreElement,
     /// `(array, value)`: adds the value's kind to the array's flags.
@@ -227,7 +229,7 @@ impl Op {
         use Op::*;
         match self {
             Constant(_) | Virtual(_) | Scratch => Role::Floating,
-            Parameter(_) | FrameRegister(_) | Phi | Allocate(_) => Role::Fixed,
+            Parameter(_) | FrameRegister(_) | Phi | Pick | Allocate(_) => Role::Fixed,
             Test(..) | AsDouble | Unsigned | Box | Int(_) | Checked(_) | Float(_) | CharString | ElementKind => {
                 Role::Pure
             }

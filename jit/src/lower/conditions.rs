@@ -305,7 +305,21 @@ impl Lowering<'_> {
         self.enter(keyless);
         let lengths = [left, right].map(|string| self.load(I32, string, JsString::LENGTH * 8));
         let same_length = self.builder.ins().icmp(IntCC::Equal, lengths[0], lengths[1]);
-        self.split(same_length, (slow, unequal));
+        self.leave_if(same_length, false, unequal);
+        // Flat strings are padded to whole words, and most that differ do so in the first.
+        let [first, second] = [left, right].map(|string| self.kind(string));
+        let kinds = self.builder.ins().bor(first, second);
+        const { assert!(Kind::Latin1 as u8 == 0) };
+        self.leave_if(kinds, true, slow);
+        self.leave_if(lengths[0], false, equal);
+        let [first, second] = [left, right].map(|string| self.load(I64, string, JsString::UNITS * 8));
+        let (difference, eight) = (self.builder.ins().bxor(first, second), self.builder.ins().iconst(I32, 8));
+        let compared = self.builder.ins().umin(lengths[0], eight);
+        let padding = self.builder.ins().imul_imm_s(compared, -8);
+        let difference = self.builder.ins().ishl(difference, padding);
+        self.leave_if(difference, true, unequal);
+        let is_all = self.builder.ins().icmp(IntCC::Equal, compared, lengths[0]);
+        self.split(is_all, (equal, slow));
         self.cold(slow, |this| this.branch_on_helper(&runtime::STRICTLY_EQUALS, &[left, right], (equal, unequal)));
     }
 }

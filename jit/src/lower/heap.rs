@@ -8,6 +8,8 @@ use windlass_vm::string::names::{STRINGS, StaticString};
 use windlass_vm::typed_array::ElementType;
 use windlass_vm::{ArrayFlags, JsString, Kind, Slots, Value as Word};
 
+/// The most neighbouring allocations that share one bump of the pointer.
+pub(super) const MAX_FOLDED: usize = 4;
 const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
 
 fn storage_type(element: ElementType) -> Type {
@@ -121,6 +123,15 @@ impl Lowering<'_> {
     pub(super) fn load_element(&mut self, first: usize) -> Value {
         let address = self.element_address(8);
         self.load(I64, address, first * 8)
+    }
+
+    pub(super) fn pick(&mut self) -> Value {
+        let (index, first) = (self.int(self.node.inputs[0]), self.input(1));
+        (2..self.node.inputs.len()).fold(first, |picked, input| {
+            let (value, is_wanted) =
+                (self.input(input), self.builder.ins().icmp_imm_s(IntCC::Equal, index, input as i64 - 1));
+            self.builder.ins().select(is_wanted, value, picked)
+        })
     }
 
     pub(super) fn store_element(&mut self) {
@@ -247,26 +258,43 @@ impl Lowering<'_> {
         self.usually(I64, usual, |this| this.call_rarely(&runtime::CHAR_STRING, &[unit], this.node.origin))
     }
 
-    pub(super) fn allocate(&mut self, layout: Layout) -> Value {
-        let inputs = &self.node.inputs;
-        let words = layout.words(inputs.len());
-        let header = gc::young_header(layout.tag, layout.kind as u8, words as u16) as usize;
-        let usual = |this: &mut Self, full: Block| {
-            let heap = this.word(this.addresses.vm + offset_of!(Vm, heap));
-            let cell = this.load(I64, heap, Heap::TOP_OFFSET);
-            let (top, end) =
-                (this.builder.ins().iadd_imm_s(cell, words as i64 * 8), this.load(I64, heap, Heap::END_OFFSET));
-            let overflows = this.builder.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
-            this.leave_if(overflows, true, full);
-            this.store(top, heap, Heap::TOP_OFFSET);
-            let header = this.word(header);
-            this.store(header, cell, 0);
-            cell
-        };
-        let cell = self.usually(I64, usual, |this| {
-            let arguments = [layout.kind as usize, layout.tag as usize, words].map(|bits| this.word(bits));
-            this.call_rarely(&runtime::ALLOCATE, &arguments, this.node.origin)
+    /// Makes the cells of some `Allocate` nodes, with one check that there is room.
+    pub(super) fn allocate(&mut self, nodes: &[NodeId]) {
+        let graph = self.graph;
+        let layouts = nodes.iter().map(|&id| match graph[id].op {
+            Op::Allocate(layout) => (layout, layout.words(graph[id].inputs.len())),
+            _ => unreachable!("the nodes allocate"),
         });
+        let (full, join) = (self.builder.create_block(), self.builder.create_block());
+        let heap = self.word(self.addresses.vm + offset_of!(Vm, heap));
+        let (first, end) = (self.load(I64, heap, Heap::TOP_OFFSET), self.load(I64, heap, Heap::END_OFFSET));
+        let top = self.builder.ins().iadd_imm_s(first, layouts.clone().map(|(_, words)| words as i64 * 8).sum::<i64>());
+        let overflows = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
+        self.leave_if(overflows, true, full);
+        self.store(top, heap, Heap::TOP_OFFSET);
+        let (mut cells, mut offset) = (vec![], 0);
+        for (layout, words) in layouts.clone() {
+            let header = self.word(gc::young_header(layout.tag, layout.kind as u8, words as u16) as usize);
+            self.store(header, first, offset);
+            cells.push(if offset == 0 { first } else { self.builder.ins().iadd_imm_s(first, offset as i64) });
+            offset += words * 8;
+        }
+        self.jump(join, &cells);
+        self.cold(full, |this| {
+            let one = |(layout, words): (Layout, usize)| {
+                let arguments = [layout.kind as usize, layout.tag as usize, words].map(|bits| this.word(bits));
+                this.call_rarely(&runtime::ALLOCATE, &arguments, this.node.origin)
+            };
+            let cells = Vec::from_iter(layouts.clone().map(one));
+            this.jump(join, &cells);
+        });
+        nodes.iter().for_each(|id| self.values[id.index()] = Some(self.builder.append_block_param(join, I64)));
+        self.enter(join);
+        nodes.iter().zip(layouts).for_each(|(&id, (layout, words))| self.initialize(id, layout, words));
+    }
+
+    fn initialize(&mut self, id: NodeId, layout: Layout, words: usize) {
+        let (cell, inputs) = (self.raw(id), &self.graph[id].inputs);
         for word in 1..words {
             let value = if layout.kind == Kind::Array && word + 1 == words {
                 let [length, flags] = [word - 1, word].map(|index| self.int(inputs[index]));
@@ -279,6 +307,5 @@ impl Lowering<'_> {
             };
             self.store(value, cell, word * 8);
         }
-        cell
     }
 }

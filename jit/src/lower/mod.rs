@@ -184,9 +184,15 @@ impl Lowering<'_> {
             if position > 0 {
                 self.enter(self.blocks[block.index()]);
             }
-            for &id in graph[block].nodes.iter().filter(|id| self.needs[id.index()] == Need::Always) {
-                self.node = &graph[id];
-                self.values[id.index()] = self.lower_node(block);
+            let needed =
+                Vec::from_iter(graph[block].nodes.iter().copied().filter(|id| self.needs[id.index()] == Need::Always));
+            let allocates = |id: &NodeId| matches!(graph[*id].op, Op::Allocate(_));
+            for run in needed.chunk_by(|first, second| allocates(first) && allocates(second)) {
+                self.node = &graph[run[0]];
+                match allocates(&run[0]) {
+                    true => run.chunks(heap::MAX_FOLDED).for_each(|cells| self.allocate(cells)),
+                    false => self.values[run[0].index()] = self.lower_node(block),
+                }
             }
         }
     }
@@ -210,6 +216,7 @@ impl Lowering<'_> {
             Op::LoadElement => return Some(self.load_element(windlass_vm::Slots::FIRST)),
             Op::LoadTyped(element) => return Some(self.load_typed(element, None)),
             Op::LoadView(element, is_big_endian) => return Some(self.load_typed(element, Some(is_big_endian))),
+            Op::Pick => return Some(self.pick()),
             Op::LoadInline => return Some(self.load_element(windlass_vm::Object::FIRST_INTERNAL)),
             Op::Find(keys) => return Some(self.find(keys)),
             Op::ElementKind => return Some(self.element_kind()),
@@ -219,7 +226,7 @@ impl Lowering<'_> {
             Op::Inherits => return Some(self.inherits()),
             Op::LookUp => return Some(self.look_up()),
             Op::TryStore(access) => return Some(self.try_store(access)),
-            Op::Allocate(layout) => return Some(self.allocate(layout)),
+            Op::Allocate(_) => unreachable!("allocations are lowered in runs"),
             Op::Call { callee, caught } => return Some(self.call(callee, caught)),
             Op::Guard(test, when) => {
                 self.force_exit_sometimes();

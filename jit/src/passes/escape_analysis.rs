@@ -3,7 +3,8 @@
 //! Until then the cell is *virtual*: its words are values of the graph, loads and stores are gone, and exits are told
 //! how to make it. Where it escapes it is allocated with the words that it has by then, so a constructor's stores and
 //! shape changes fold into one allocation, with no barrier. A cell that is virtual on entry to a loop stays so, unless
-//! it turns out to escape inside; the pass then starts again, and allocates it first.
+//! it turns out to escape inside; the pass then starts again, and allocates it first. A phi of virtual cells that are
+//! alike, and that nothing else refers to any more, becomes a virtual cell itself.
 
 use crate::ir::*;
 use hashbrown::{HashMap, HashSet};
@@ -12,6 +13,8 @@ use std::rc::Rc;
 /// The most virtual cells on one path.
 const MAX_CELLS: usize = 48;
 const MAX_ATTEMPTS: usize = 4;
+/// The most elements among which an index that varies picks.
+const MAX_PICKED: usize = 6;
 
 #[derive(Clone, PartialEq)]
 enum Cell {
@@ -67,6 +70,22 @@ fn last_uses(graph: &Graph) -> Vec<usize> {
         inputs.chain(saved).for_each(|used| last[used.index()] = position);
     }
     last
+}
+
+/// These nodes, and the cells that they lead to.
+fn reachable(cells: &Cells, mut used: Vec<NodeId>) -> Vec<NodeId> {
+    let is_cell = |node: &NodeId| cells.iter().any(|cell| cell.0 == *node);
+    let mut next = 0;
+    while let Some(&node) = used.get(next) {
+        if let Some((_, Cell::Virtual(_, words))) = cells.iter().find(|cell| cell.0 == node) {
+            let inner: Vec<_> = words.iter().copied().filter(|word| is_cell(word) && !used.contains(word)).collect();
+            used.extend(inner);
+        }
+        next += 1;
+    }
+    used.sort();
+    used.dedup();
+    used
 }
 
 struct Pass<'a> {
@@ -218,6 +237,7 @@ impl Pass<'_> {
     fn visit(&mut self, position: usize, block: BlockId) {
         (self.block, self.snapshot) = (block, None);
         let entries = self.graph.entries(block).to_vec();
+        let joined = self.join_cells(position, &entries);
         entries.iter().for_each(|&from| self.cross(from, block));
         self.cells = match entries[..] {
             [] => vec![],
@@ -225,6 +245,7 @@ impl Pass<'_> {
             [from] => self.at_end[from.index()].clone().unwrap_or_default(),
             _ => self.merge(position, &entries),
         };
+        self.cells.extend(joined);
         for id in std::mem::take(&mut self.graph[block].nodes) {
             if !self.absorb(id) {
                 self.graph[id].inputs = self.graph[id].inputs.clone().into_iter().map(|it| self.escape(it)).collect();
@@ -261,8 +282,20 @@ impl Pass<'_> {
                 let value = tag.or_else(|| input(field).map(|index| words[index]));
                 let Some(value) = value else { return false };
                 let last_use = self.last_uses[id.index()];
-                self.last_uses.get_mut(value.index()).into_iter().for_each(|last| *last = last_use.max(*last));
+                self.last_uses.resize(self.graph.nodes.len(), 0);
+                self.last_uses[value.index()] = last_use.max(self.last_uses[value.index()]);
                 self.replacements.set(id, value);
+                return true;
+            }
+            Op::LoadElement
+                if layout.kind == windlass_vm::Kind::Slots
+                    && words.len() <= MAX_PICKED
+                    && words.iter().all(|&it| self.cell(it).is_none()) =>
+            {
+                let ty = words.iter().map(|&word| self.graph[word].ty).collect::<Type>();
+                let pick = self
+                    .push(Node::new(Op::Pick, &[&inputs[1..], &words[..]].concat(), self.graph[id].origin).typed(ty));
+                self.replacements.set(id, pick);
                 return true;
             }
             Op::Guard(Test::Shape(shapes), true) => return layout.shapes().is_some() && shapes.contains(layout.tag),
@@ -278,23 +311,111 @@ impl Pass<'_> {
         true
     }
 
+    /// Turns the phis of the current block into virtual cells where it can, and gives those.
+    fn join_cells(&mut self, position: usize, entries: &[BlockId]) -> Cells {
+        let (mut joined, phis) = (vec![], self.graph[self.block].phis.clone());
+        if entries.len() < 2 {
+            return joined;
+        }
+        let inputs_of = |pass: &Self, phi: NodeId| -> Inputs {
+            pass.graph[phi].inputs.iter().map(|&it| pass.replacements.get(it)).collect()
+        };
+        for &phi in &phis {
+            let inputs = inputs_of(self, phi);
+            if self.alike(entries, &inputs).is_none() {
+                continue;
+            }
+            // For each edge, the cells that something else can still reach.
+            let shared: Vec<Vec<NodeId>> = entries
+                .iter()
+                .enumerate()
+                .map(|(edge, from)| {
+                    let cells = self.at_end[from.index()].as_ref().expect("it was visited");
+                    let others = phis.iter().filter(|&&other| other != phi).map(|&other| inputs_of(self, other)[edge]);
+                    reachable(cells, self.still_used(cells, position).into_iter().chain(others).collect())
+                })
+                .collect();
+            if self.join_cell(phi, entries, &inputs, &shared, &mut joined) {
+                self.graph[self.block].phis.retain(|&other| other != phi);
+            }
+        }
+        joined
+    }
+
+    /// The layout and each edge's words, if the values are virtual cells of one layout.
+    fn alike(&self, entries: &[BlockId], values: &[NodeId]) -> Option<(Layout, Vec<Rc<Vec<NodeId>>>)> {
+        let cell = |(from, value): (&BlockId, &NodeId)| match self.at_end[from.index()]
+            .iter()
+            .flatten()
+            .find(|cell| cell.0 == *value)?
+        {
+            (_, Cell::Virtual(layout, words)) => Some((*layout, words.clone())),
+            (_, Cell::Allocated(_)) => None,
+        };
+        let cells: Vec<_> = entries.iter().zip(values).map(cell).collect::<Option<_>>()?;
+        let agree = cells.iter().all(|(layout, words)| (*layout, words.len()) == (cells[0].0, cells[0].1.len()));
+        agree.then(|| (cells[0].0, cells.into_iter().map(|cell| cell.1).collect()))
+    }
+
+    /// Makes `name` stand for one cell on each edge. Only an array's slots come along; cells that refer to others are
+    /// left alone.
+    fn join_cell(
+        &mut self,
+        name: NodeId,
+        entries: &[BlockId],
+        values: &[NodeId],
+        shared: &[Vec<NodeId>],
+        joined: &mut Cells,
+    ) -> bool {
+        let Some((layout, words)) = self.alike(entries, values) else { return false };
+        let column = |index: usize| -> Inputs { words.iter().map(|words| words[index]).collect() };
+        let is_virtual = |pass: &Self, index: usize| {
+            entries.iter().zip(column(index)).any(|(&from, word)| pass.alike(&[from], &[word]).is_some())
+        };
+        let slots = Field::ARRAY_SLOTS
+            .input()
+            .filter(|&index| layout.kind == windlass_vm::Kind::Array && is_virtual(self, index));
+        if values.iter().zip(shared).any(|(value, shared)| shared.contains(value))
+            || (0..words[0].len()).any(|index| Some(index) != slots && is_virtual(self, index))
+        {
+            return false;
+        }
+        let inner =
+            slots.map(|_| self.graph.add(Node::new(Op::Phi, &[], self.graph[name].origin).typed(Type::INTERNAL)));
+        if slots
+            .zip(inner)
+            .is_some_and(|(index, inner)| !self.join_cell(inner, entries, &column(index), shared, joined))
+        {
+            return false;
+        }
+        let merged = (0..words[0].len()).map(|index| {
+            inner.filter(|_| Some(index) == slots).unwrap_or_else(|| {
+                let real = self.on_edges(entries, &column(index));
+                self.join_words(entries, &real, name)
+            })
+        });
+        joined.push((name, Cell::Virtual(layout, Rc::new(merged.collect()))));
+        true
+    }
+
+    /// The one value that stands for a value on each edge.
+    fn join_words(&mut self, entries: &[BlockId], values: &[NodeId], like: NodeId) -> NodeId {
+        if values.iter().all(|&value| value == values[0]) {
+            return values[0];
+        }
+        let inputs = self.on_edges(entries, values);
+        self.phi(&inputs, like)
+    }
+
+    /// Makes a value real on each edge.
+    fn on_edges(&mut self, entries: &[BlockId], values: &[NodeId]) -> Inputs {
+        values.iter().zip(entries).map(|(&it, &from)| self.at_end_of(from, |pass| pass.escape(it))).collect()
+    }
+
     /// The cells of a path that later blocks may still refer to.
     fn still_used(&self, cells: &Cells, position: usize) -> Vec<NodeId> {
-        let is_cell = |node: &NodeId| cells.iter().any(|cell| cell.0 == *node);
-        let is_used = |node: &NodeId| self.last_uses[node.index()] >= position;
-        let mut used: Vec<NodeId> = cells.iter().map(|cell| cell.0).filter(is_used).collect();
-        let mut next = 0;
-        while let Some(&node) = used.get(next) {
-            if let Some((_, Cell::Virtual(_, words))) = cells.iter().find(|cell| cell.0 == node) {
-                let inner: Vec<_> =
-                    words.iter().copied().filter(|word| is_cell(word) && !used.contains(word)).collect();
-                used.extend(inner);
-            }
-            next += 1;
-        }
-        used.sort();
-        used.dedup();
-        used
+        let is_used = |node: &NodeId| self.last_uses.get(node.index()).is_some_and(|&last| last >= position);
+        reachable(cells, cells.iter().map(|cell| cell.0).filter(is_used).collect())
     }
 
     fn merge(&mut self, position: usize, entries: &[BlockId]) -> Cells {
@@ -335,14 +456,7 @@ impl Pass<'_> {
         let mut merged = vec![];
         for node in common {
             let cells = versions(self, node).unwrap_or_default();
-            let mut join = |values: Vec<NodeId>| {
-                if values.iter().all(|&value| value == values[0]) {
-                    return values[0];
-                }
-                let edges = values.iter().zip(entries);
-                let inputs: Inputs = edges.map(|(&it, &from)| self.at_end_of(from, |pass| pass.escape(it))).collect();
-                self.phi(&inputs, node)
-            };
+            let mut join = |values: Vec<NodeId>| self.join_words(entries, &values, node);
             let word = |index: usize| {
                 let of = |cell: &Cell| match cell {
                     Cell::Virtual(_, words) => words[index],
@@ -370,7 +484,7 @@ impl Pass<'_> {
                 let Op::Store(field) = node.op else { continue };
                 let target = self.replacements.get(node.inputs[0]);
                 let target = match self.graph[target].op {
-                    Op::Allocate(_) => Some(target),
+                    Op::Allocate(_) | Op::Phi => Some(target),
                     Op::Load(_) => None,
                     _ => continue,
                 };
@@ -403,6 +517,7 @@ impl Pass<'_> {
         // The back edge needs to know what became of each, even after its last use.
         let latch = self.graph[header].predecessors[1];
         let end = self.graph.order.iter().position(|&block| block == latch).unwrap_or(position);
+        self.last_uses.resize(self.graph.nodes.len(), 0);
         used.iter().for_each(|node| self.last_uses[node.index()] = end.max(self.last_uses[node.index()]));
         self.at_header.insert(header, cells.clone());
         cells

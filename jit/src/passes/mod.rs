@@ -18,6 +18,7 @@ pub fn optimize(graph: &mut Graph, verify: bool) -> Vec<Need> {
     let passes: [(&str, Pass); _] = [
         ("building", |_| {}),
         ("phis", phis::run),
+        ("truncated twins", phis::add_truncated_twins),
         ("simplification", |graph| simplify::run(graph, false)),
         ("escape analysis", |graph| {
             if escape_analysis::run(graph) {

@@ -4,6 +4,7 @@
 //! so that it can stay unboxed inside.
 
 use crate::ir::*;
+use hashbrown::HashMap;
 
 pub fn run(graph: &mut Graph) {
     remove_redundant(graph);
@@ -31,6 +32,66 @@ pub fn run(graph: &mut Graph) {
             }
         }
     }
+}
+
+/// Gives a float variable whose low bits are wanted, as those of a hash are, an int32 twin. Going round a loop then
+/// takes no conversion there and back.
+pub fn add_truncated_twins(graph: &mut Graph) {
+    let (mut twins, mut replacements) = (HashMap::new(), Replacements::default());
+    let homes: HashMap<NodeId, BlockId> =
+        graph.order.iter().flat_map(|&block| graph[block].phis.iter().map(move |&phi| (phi, block))).collect();
+    let nodes = graph.order.iter().flat_map(|&block| &graph[block].nodes);
+    for id in Vec::from_iter(nodes.copied().filter(|&id| graph[id].op == Op::Truncate)) {
+        let Some(web) = integer_web(graph, &homes, &twins, graph[id].inputs[0]) else { continue };
+        for &phi in &web {
+            let twin =
+                graph.add(Node { rep: Rep::Int32, ..Node::new(Op::Phi, &[], graph[phi].origin).typed(Type::INT32) });
+            graph[homes[&phi]].phis.push(twin);
+            twins.insert(phi, twin);
+        }
+        for phi in web {
+            for (input, from) in graph[phi].inputs.clone().into_iter().zip(graph[homes[&phi]].predecessors.clone()) {
+                let bits = twins.get(&input).copied().unwrap_or_else(|| {
+                    let bits = graph.add(Node::new(Op::Truncate, &[input], graph[phi].origin));
+                    graph.insert_before_end(from, bits);
+                    bits
+                });
+                graph[twins[&phi]].inputs.push(bits);
+            }
+        }
+        replacements.set(id, twins[&graph[id].inputs[0]]);
+        graph[id].state = None;
+    }
+    graph.apply(&replacements);
+}
+
+/// The float phis without twins that feed one, if all else that they get, except on entry to a loop, was an integer.
+fn integer_web(
+    graph: &Graph,
+    homes: &HashMap<NodeId, BlockId>,
+    twins: &HashMap<NodeId, NodeId>,
+    first: NodeId,
+) -> Option<Vec<NodeId>> {
+    const MAX_PHIS: usize = 32;
+    let is_float_phi = |node: NodeId| homes.contains_key(&node) && graph[node].rep == Rep::Float64;
+    let (mut web, mut pending) = (vec![], vec![Some(first).filter(|&it| is_float_phi(it))?]);
+    while let Some(phi) = pending.pop() {
+        if web.contains(&phi) || twins.contains_key(&phi) {
+            continue;
+        } else if web.len() == MAX_PHIS {
+            return None;
+        }
+        web.push(phi);
+        for &input in &graph[phi].inputs[usize::from(graph[homes[&phi]].header.is_some())..] {
+            match graph[input].op {
+                _ if is_float_phi(input) => pending.push(input),
+                Op::Unsigned | Op::Constant(_) => {}
+                _ if graph[input].rep == Rep::Int32 => {}
+                _ => return None,
+            }
+        }
+    }
+    Some(web)
 }
 
 fn remove_redundant(graph: &mut Graph) {

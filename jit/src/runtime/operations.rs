@@ -119,10 +119,10 @@ helpers! {
     BINARY: SCRIPT, |vm, op: Binary, left: Value, right: Value| op.apply(vm, left, right)?;
     UNARY: SCRIPT, |vm, op: Unary, operand: Value| op.apply(vm, operand)?;
     COMPARE: SCRIPT, |vm, op: Comparison, left: Value, right: Value| op.apply(vm, left, right)?;
-    /// For operands that are no objects.
-    COMPARE_PRIMITIVES: COLLECTS, |vm, op: Comparison, left: Value, right: Value| op.apply(vm, left, right)?;
+    COMPARE_STRINGS: COLLECTS, |vm, left: JsString, right: JsString| left.compare(vm, right)? as i32;
     STRICTLY_EQUALS: COLLECTS, |vm, left: Value, right: Value| left.strictly_equals(vm, right)?;
     TO_STRING: SCRIPT, |vm, value: Value| value.to_string(vm)?;
+    ADDEND_TO_STRING: SCRIPT, |vm, value: Value| operations::addend_to_string(vm, value)?;
     PRIMITIVE_TO_STRING: COLLECTS, |vm, value: Value| value.to_string(vm)?;
     STRING_TO_NUMBER: COLLECTS, |vm, string: Value| string.to_number(vm)?;
     TO_KEY: SCRIPT, |vm, key: Value, object: Value| operations::to_key(vm, key, object)?;
@@ -198,7 +198,7 @@ helpers! {
     CALL: SCRIPT, |vm, callee: Value, this: Value, count: usize, all: Listed| call(vm, callee, this, all.take(count))?;
     /// The compiled caller has checked the stack.
     CALL_NATIVE: SCRIPT, |vm, callee: NativeFunction, this: Value, count: usize, all: Listed| {
-        (callee.native().call)(vm, this, Args { values: all.take(count), callee: Object::wrap(callee.cell()) })?
+        (callee.native().call)(vm, this, &Arguments { values: all.take(count), callee: Object::wrap(callee.cell()) })?
     };
     CALL_SPREAD: SCRIPT, |vm, callee: Value, this: Value, array: Array| {
         spread(vm, array).and_then(|all| call(vm, callee, this, all))?

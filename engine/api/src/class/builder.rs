@@ -37,7 +37,7 @@ pub(super) fn objects_of<T: Class>(vm: &mut Vm) -> vm::Result<ClassObjects> {
     };
     Ok(ClassObjects {
         constructor,
-        prototype: Object::assume(Args { values: &[], callee: constructor }.captured(PROTOTYPE)),
+        prototype: Object::assume(windlass_vm::Arguments { values: &[], callee: constructor }.captured(PROTOTYPE)),
     })
 }
 
@@ -86,7 +86,7 @@ impl ClassBuilder<'_> {
     pub fn constructor<M, F: HostFunction<M>>(&mut self, make: F) -> Result<()> {
         self.cx.enter(|vm| {
             let (constructor, maker) = (self.constructor.raw(vm)?, host_function::create(vm, self.name, make)?);
-            Args { values: &[], callee: constructor }.set_captured(vm, MAKER, maker);
+            windlass_vm::Arguments { values: &[], callee: constructor }.set_captured(vm, MAKER, maker);
             constructor.define(vm, key!("length"), Descriptor::data(F::LENGTH, Attributes::CONFIGURABLE))
         })
     }

@@ -57,6 +57,13 @@ impl Sequence {
             return crate::typed_array::raw::position(vm, typed, wanted, range, LAST);
         }
         let regular = self.as_regular(vm);
+        // Most arrays that are searched are short, and hold objects or small integers.
+        if let Some(array) = regular.filter(|array| !LAST && self.length <= 16 && !array.is(ArrayFlags::DOUBLES))
+            && (wanted.is_int32() || wanted.is_object())
+        {
+            let values = &array.values()[range.start as usize..range.end as usize];
+            return Ok(values.iter().position(|&item| item == wanted).map(|offset| range.start + offset as u64));
+        }
         while !range.is_empty() {
             let count = (range.end - range.start).min(if regular.is_some() { STRETCH } else { 1 });
             let start = if LAST { range.end - count } else { range.start };

@@ -3,6 +3,7 @@
 use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm, math, number};
 
 /// The sign after any white space, and what follows it.
+#[inline(always)]
 #[inline]
 fn split_sign<'a>(vm: &mut Vm, string: JsString) -> Result<(f64, Units<'a>)> {
     let (negative, units) = number::split_sign(string.units(vm)?.split_while(vm, number::is_space)?.1);
@@ -40,6 +41,11 @@ pub fn parse_int(vm: &mut Vm, _: Value, args: Args) -> Completion {
         return Ok(math::trunc(number).into());
     }
     let string = args.get(0).to_string(vm)?;
+    if let Some(integer) = string.flat_units().filter(|units| !units.is_empty()).and_then(number::small_integer)
+        && (args.get(1).is_undefined() || args.get(1) == 10.into())
+    {
+        return Ok(integer.into());
+    }
     let radix = args.get(1).defined().map_or(Ok(0), |radix| radix.to_uint32(vm))?;
     let (sign, units) = split_sign(vm, string)?;
     let (radix, units) = match radix {

@@ -5,6 +5,7 @@ mod prototype;
 pub use prototype::{PROTOTYPE, to_string};
 
 use crate::descriptor::{from_descriptor, own_descriptor, to_descriptor};
+use windlass_vm::cache::Access;
 use windlass_vm::object::PLAIN;
 use windlass_vm::{
     Args, Array, Completion, Descriptor, Intrinsic, IteratorRecord, Key, List, Member, Native, Object, Result, Spec,
@@ -97,7 +98,19 @@ pub fn to_prototype(vm: &mut Vm, value: Value) -> Result<Option<Object>> {
 fn assign(vm: &mut Vm, _: Value, args: Args) -> Completion {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
-        source.to_object(vm)?.for_each_enumerable(vm, |_| true, |vm, key, value| target.set(vm, key, value))?;
+        let source = source.to_object(vm)?;
+        let has_fields = source.plain_shape(vm).is_some();
+        source.for_each_enumerable(
+            vm,
+            |_| true,
+            |vm, key, value| {
+                if has_fields && vm.write_by_case(Access::Store, target, key, value) {
+                    Ok(())
+                } else {
+                    target.set(vm, key, value)
+                }
+            },
+        )?;
         vm.poll()?;
     }
     Ok(target.into())
@@ -143,6 +156,12 @@ fn define_properties(vm: &mut Vm, object: Object, properties: Value) -> Completi
 fn collect_enumerable(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, Key, Value) -> Completion) -> Completion {
     let object = value.to_object(vm)?;
     let items = Array::with_capacity(vm, object.shape(vm).field_count())?;
+    if let Some((keys, values)) = object.direct_fields(vm) {
+        for (&key, &value) in keys.iter().zip(values) {
+            item(vm, Key::from_word(key), value).and_then(|item| items.push(vm, item))?;
+        }
+        return Ok(items.into());
+    }
     object.for_each_enumerable(
         vm,
         |key| key.as_symbol().is_none(),

@@ -3,6 +3,7 @@
 use super::{STRIDE, clamped, receiver, widened};
 use crate::regexp::is_regexp;
 use memchr::memmem;
+use windlass_vm::string::same_bytes;
 use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
 
 /// How often the first byte of a needle may mislead before a full searcher is worth setting up.
@@ -19,7 +20,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, haystack: JsString, needle: JsString) -> Result<Search<'a>> {
         let (haystack, needle) = (haystack.units(vm)?, needle.units(vm)?);
         let needle = match (haystack, needle) {
@@ -40,8 +41,17 @@ impl<'a> Search<'a> {
     }
 
     /// The first occurrence at or after `from`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
+        match (self.needle, self.haystack.get(from..)) {
+            (Some(needle), Some(rest)) if self.shift == 0 && (needle.len()..=STRIDE).contains(&rest.len()) => {
+                Ok(find_bytes(rest, needle).map(|found| from + found))
+            }
+            _ => self.find_in_strides(vm, from),
+        }
+    }
+
+    fn find_in_strides(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
         let (Some(needle), mut at) = (self.needle, from << self.shift) else { return Ok(None) };
         while at + needle.len() <= self.haystack.len() {
             let end = self.haystack.len().min(at + STRIDE + 2 * needle.len());
@@ -79,7 +89,7 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     for _ in 0..FALSE_STARTS {
         at += find_byte(&starts[at..], *first)?;
         let candidate = &haystack[at + 1..][..rest.len()];
-        if candidate.last() == rest.last() && (rest.len() < 2 || candidate == rest) {
+        if same_bytes(candidate, rest) {
             return Some(at);
         }
         at += 1;
@@ -122,7 +132,7 @@ pub fn last_index_of(vm: &mut Vm, this: Value, args: Args) -> Completion {
 }
 
 /// The receiver and the first argument of a method that refuses regular expressions.
-#[inline]
+#[inline(always)]
 fn operands(vm: &mut Vm, this: Value, args: Args, method: &str) -> Result<(JsString, JsString)> {
     let string = receiver(vm, this, method)?;
     if args.get(0).is_object() && is_regexp(vm, args.get(0))? {

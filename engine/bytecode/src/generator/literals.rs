@@ -45,17 +45,46 @@ impl<'a> Generator<'_, 'a> {
                 self.argument(Argument::String(text));
             }
             let Some(substitution) = template.substitutions.get(index) else { break };
-            let part = self.top();
-            let src = self.operand(substitution);
-            self.at(substitution.span.start);
-            self.emit(ToString { dst: part, src });
-            self.next = part.0 + 1;
-            if usize::from(self.since(first.0).count) >= CHUNK {
-                self.emit(Concat { dst: first, parts: self.since(first.0) });
-                self.next = first.0 + 1;
-            }
+            self.part(first, substitution, substitution.span.start, false);
         }
         self.emit(Concat { dst, parts: self.since(first.0) });
+    }
+
+    /// Adds a part to the list for a `Concat` that starts at `first`.
+    fn part(&mut self, first: Register, expr: &'a Expr<'a>, position: u32, is_addend: bool) {
+        let dst = self.top();
+        if let Some(Known::String(text)) = self.fold(expr) {
+            self.argument(Argument::String(text));
+        } else {
+            let src = self.operand(expr);
+            self.at(position);
+            self.emit(ToPart { dst, src, is_addend: is_addend.into() });
+        }
+        self.next = dst.0 + 1;
+        if usize::from(self.since(first.0).count) >= CHUNK {
+            self.emit(Concat { dst: first, parts: self.since(first.0) });
+            self.next = first.0 + 1;
+        }
+    }
+
+    /// Generates a sum as one `Concat` if a string literal makes two or more of its additions join strings, and says
+    /// whether it did.
+    pub(super) fn string_sum(&mut self, dst: Register, expr: &'a Expr<'a>) -> bool {
+        let is_text = |expr: &Expr| matches!(expr.kind, ExprKind::String(_));
+        let sums = std::iter::successors(Some(expr), |sum| {
+            if let ExprKind::Binary { left, .. } = sum.kind { Some(left) } else { None }
+        });
+        let operands = sums.map_while(|sum| match sum.kind {
+            ExprKind::Binary { op: ast::BinaryOp::Add, left, right } => Some((left, right)),
+            _ => None,
+        });
+        let joining = operands.clone().enumerate().filter(|(_, (left, right))| is_text(left) || is_text(right)).last();
+        let Some((innermost @ 1.., (start, _))) = joining else { return false };
+        let (first, additions) = (self.top(), Vec::from_iter(operands.take(innermost + 1)));
+        self.part(first, start, self.after(start.span), true);
+        additions.into_iter().rev().for_each(|(left, right)| self.part(first, right, self.after(left.span), true));
+        self.emit(Concat { dst, parts: self.since(first.0) });
+        true
     }
 
     pub(super) fn array(&mut self, dst: Register, literal: &Expr<'a>, elements: &'a [&'a Expr<'a>]) {

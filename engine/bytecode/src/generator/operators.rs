@@ -41,6 +41,9 @@ impl<'a> Generator<'_, 'a> {
 
     /// Walks a left-leaning chain of operators, keeping the value so far in one temporary.
     pub(super) fn binary(&mut self, dst: Register, expr: &'a Expr<'a>) {
+        if self.string_sum(dst, expr) {
+            return;
+        }
         let (base, accumulator) = (self.spine.len(), self.top());
         let mut innermost = expr;
         while let ExprKind::Binary { left, .. } = innermost.kind

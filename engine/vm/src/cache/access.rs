@@ -128,6 +128,13 @@ impl Site {
         value: Value,
         growth: Growth,
     ) -> Result<()> {
+        if let Some((array, length @ 0..)) = target.cast::<crate::Array>().zip(value.as_int32())
+            && key == key!("length")
+            && access == Access::Store
+            && array.is_regular(vm)
+        {
+            return array.set_length(vm, length as u32).map(drop);
+        }
         let Some(start) = target.lookup_start(vm) else {
             return Err(vm.type_error(format_args!("Cannot set properties of {target:?} (setting '{key}')")));
         };
@@ -231,6 +238,47 @@ fn find_private(vm: &mut Vm, target: Value, key: Key, words: [&str; 2]) -> Resul
     }
     let found = target.as_object().and_then(|object| Some((object, object.find(vm, key)?.0)));
     found.ok_or_else(|| absent(vm, key, words))
+}
+
+impl Vm {
+    /// The case for an access that a built-in makes, from the shared table. It runs no script and never collects.
+    #[inline]
+    fn shared_case(&mut self, access: Access, object: Object, key: Key, value: Value) -> Option<Case> {
+        /// A runtime that has searched less often than this is better off without the cases.
+        const MIN_SEARCHES: u32 = 512;
+        let known = megamorphic::find(self, access, object.shape_id(), key);
+        known.filter(|case| case.is_valid() && case.serves(access, value)).or_else(|| {
+            self.caches.searches = self.caches.searches.saturating_add(1);
+            if self.caches.searches < MIN_SEARCHES
+                || self.hooks.no_caches
+                || key.as_index().is_some()
+                || object.table().is_some()
+            {
+                return None;
+            }
+            let context = Context { named: true, state: State::Megamorphic };
+            let plan = if access == Access::Load {
+                resolve::load(self, object.into(), key, context)
+            } else {
+                resolve::store(self, object, key, value, access, context)
+            };
+            let case = Case::new(self, object.shape_id(), key, plan?);
+            megamorphic::insert(self, access, case);
+            Some(case)
+        })
+    }
+
+    /// A data property under one of the library's own names, or `undefined`, if a case knows it.
+    #[inline]
+    pub(crate) fn load_by_case(&mut self, object: Object, key: Key) -> Option<Value> {
+        self.shared_case(Access::Load, object, key, Value::UNDEFINED)?.load_quickly(object.into())
+    }
+
+    /// Sets or defines a property under a name that comes from a shape, and says whether a case could.
+    #[inline]
+    pub fn write_by_case(&mut self, access: Access, object: Object, key: Key, value: Value) -> bool {
+        self.shared_case(access, object, key, value).is_some_and(|case| case.store(self, object.into(), value))
+    }
 }
 
 impl Case {

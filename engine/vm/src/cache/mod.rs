@@ -206,6 +206,8 @@ impl Site {
 pub struct Caches {
     /// How many cases were worked out.
     pub misses: u64,
+    /// How often a built-in has found no case.
+    searches: u32,
     /// The feedback cells that hold something. Weak.
     filled: hashbrown::HashSet<Feedback>,
     last_filled: Option<Feedback>,

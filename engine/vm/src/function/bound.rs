@@ -1,8 +1,15 @@
 //! What `Function.prototype.bind` makes.
 
-use crate::{Args, CellType, Class, Completion, Exotic, Key, Kind, List, Object, Result, Slots, Value, Vm};
+use crate::intrinsics::CommonShape;
+use crate::{
+    Args, CellType, Class, Closure, Completion, Exotic, JsString, Key, Kind, List, Object, Result, Slots, Value, Vm,
+    name,
+};
 
-static BOUND: Class = Class::new("Function", 3).of_kind(Kind::Callable).with_fields(2).exotic(&Bound);
+pub(crate) static BOUND: Class = Class::new("Function", 3).of_kind(Kind::Callable).with_fields(2).exotic(&Bound);
+
+/// A name of up to this many bytes can be made later, where that must not fail.
+const LONGEST_NAME: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct BoundFunction {
@@ -17,6 +24,27 @@ impl BoundFunction {
         let prototype = target.get_prototype(vm)?;
         let arguments = Slots::new(vm, arguments, arguments.len())?;
         Ok(Object::new(vm, &BOUND, prototype, &[target.into(), this, arguments.into()]))
+    }
+
+    /// Binds an ordinary closure that is fresh, and gives a fresh function. Gives `None` for any other target.
+    pub fn of_fresh(vm: &mut Vm, target: Object, this: Value, arguments: &[Value]) -> Result<Option<Object>> {
+        let is_fresh = vm.has_common_shape(target, CommonShape::Function)
+            && Closure(target.0).info().function().name.bytes() <= LONGEST_NAME;
+        if !is_fresh {
+            return Ok(None);
+        }
+        let (shape, arguments) = (vm.common_shape(CommonShape::Bound), Slots::new(vm, arguments, arguments.len())?);
+        Ok(Some(Object::with_internals(vm, shape, &[target.into(), this, arguments.into()])))
+    }
+
+    /// The properties of a fresh one.
+    pub(super) fn length_and_name(self, vm: &mut Vm) -> (u32, Value) {
+        let function = Closure(self.target.0).info().function();
+        let name = JsString::from_text(vm, &function.name).and_then(|name| name!("bound ").concat(vm, name));
+        (
+            function.length.saturating_sub(self.arguments.len() as u32),
+            name.expect("small allocations do not fail").into(),
+        )
     }
 
     pub fn of(vm: &Vm, object: Object) -> Option<BoundFunction> {

@@ -8,10 +8,11 @@ mod closure;
 pub mod info;
 mod native;
 
+pub(crate) use bound::BOUND;
 pub use bound::BoundFunction;
 pub use closure::{CLOSURE, Closure};
 pub use info::{Entry, FunctionInfo};
-pub use native::{Args, CallFn, ConstructFn, NATIVE, Native, NativeFunction};
+pub use native::{Args, Arguments, CallFn, ConstructFn, NATIVE, Native, NativeFunction};
 
 use crate::shape::ShapeFlags;
 use crate::{Attributes, Completion, Key, Kind, Object, Property, Result, Shape, Value, Vm, key};
@@ -33,7 +34,7 @@ impl Object {
     #[inline]
     pub(crate) fn call_builtin(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> Completion {
         vm.check_stack()?;
-        let args = Args { values: arguments, callee: self };
+        let args = &Arguments { values: arguments, callee: self };
         match self.kind() {
             Kind::Native => (NativeFunction(self.0).native().call)(vm, this, args),
             _ => match self.class(vm).exotic.filter(|_| self.is_callable()) {
@@ -55,7 +56,7 @@ impl Object {
     /// `Construct`
     pub fn construct(self, vm: &mut Vm, new_target: Object, arguments: &[Value]) -> Result<Object> {
         vm.check_stack()?;
-        let args = Args { values: arguments, callee: self };
+        let args = &Arguments { values: arguments, callee: self };
         let result = match (self.kind(), self.class(vm).exotic) {
             _ if !self.is_constructor(vm) => return Err(vm.not_a("a constructor", self.into())),
             (Kind::Closure, _) => {
@@ -83,9 +84,10 @@ impl Object {
         let root = Shape::root(vm, fresh.prototype(), fresh.class(), 0, ShapeFlags::empty());
         self.set_shape(vm, root);
         let closure = Value::from(self).cast::<Closure>();
-        let (length, name) = match closure.map(|closure| closure.info().function()) {
-            Some(function) => (function.length, Key::intern(vm, &function.name).to_value(vm)),
-            None => NativeFunction(self.0).length_and_name(vm),
+        let (length, name) = match (closure.map(|closure| closure.info().function()), BoundFunction::of(vm, self)) {
+            (Some(function), _) => (function.length, Key::intern(vm, &function.name).to_value(vm)),
+            (_, Some(bound)) => bound.length_and_name(vm),
+            _ => NativeFunction(self.0).length_and_name(vm),
         };
         self.add_field(vm, key!("length"), Property::data(length, Attributes::CONFIGURABLE));
         self.add_field(vm, key!("name"), Property::data(name, Attributes::CONFIGURABLE));

@@ -8,48 +8,50 @@ pub type CallFn = fn(&mut Vm, Value, Args) -> Completion;
 /// Gets `new.target` where a call gets `this`, and must give an object.
 pub type ConstructFn = fn(&mut Vm, Object, Args) -> Completion;
 
-#[derive(Clone, Copy)]
-pub struct Args<'a> {
+pub struct Arguments<'a> {
     pub values: &'a [Value],
     pub callee: Object,
 }
 
-impl<'a> Args<'a> {
+/// A reference, because a function that copies what its caller has just written word by word stalls the processor.
+pub type Args<'a> = &'a Arguments<'a>;
+
+impl<'a> Arguments<'a> {
     /// The argument, or `undefined`.
     #[inline(always)]
-    pub fn get(self, index: usize) -> Value {
+    pub fn get(&self, index: usize) -> Value {
         self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
     }
 
     #[inline(always)]
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.values.len()
     }
 
     #[inline]
-    pub fn is_empty(self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.values.is_empty()
     }
 
     /// The arguments from `start` on.
     #[inline]
-    pub fn rest(self, start: usize) -> &'a [Value] {
+    pub fn rest(&self, start: usize) -> &'a [Value] {
         self.values.get(start..).unwrap_or_default()
     }
 
     /// An argument that must be callable.
     #[inline]
-    pub fn callback(self, vm: &mut Vm, index: usize) -> Result<Object> {
+    pub fn callback(&self, vm: &mut Vm, index: usize) -> Result<Object> {
         self.get(index).to_callable(vm)
     }
 
     /// One of the two values that the callee was made with.
     #[inline]
-    pub fn captured(self, index: usize) -> Value {
+    pub fn captured(&self, index: usize) -> Value {
         self.callee.internal(NativeFunction::CAPTURED + index)
     }
 
-    pub fn set_captured(self, vm: &mut Vm, index: usize, value: impl Into<Value>) {
+    pub fn set_captured(&self, vm: &mut Vm, index: usize, value: impl Into<Value>) {
         self.callee.set_internal(vm, NativeFunction::CAPTURED + index, value);
     }
 }

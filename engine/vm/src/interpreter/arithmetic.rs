@@ -113,6 +113,17 @@ handlers! {
         }
     }
 
+    ToPart(cx, op) {
+        let value = cx.get(op.src);
+        cx.hint(Hint::of(value));
+        if value.is_int32() || value.is_string() {
+            return cx.give(op.dst, value);
+        }
+        cx.slowly(|vm, cx, op| match op.is_addend.get() {
+            true => cx.put(op.dst, crate::operations::addend_to_string(vm, cx.get(op.src))?),
+            false => cx.put(op.dst, cx.get(op.src).to_string(vm)?),
+        })
+    }
     ToKey(cx, op) {
         if !cx.get(op.src).is_object() {
             return cx.give(op.dst, cx.get(op.src));

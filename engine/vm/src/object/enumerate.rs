@@ -12,6 +12,15 @@ impl Object {
         (plain && self.elements().is_empty()).then_some(shape)
     }
 
+    /// The keys and the values, if all the object's properties are enumerable data in inline fields, under strings. Do not
+    /// keep them across a script.
+    #[inline]
+    pub fn direct_fields<'a>(self, vm: &mut Vm) -> Option<(&'a [Value], &'a [Value])> {
+        let shape = self.plain_shape(vm).filter(|shape| shape.class().internals == 0)?;
+        let keys = shape.enumeration(vm).values();
+        (shape.direct_keys() == shape.field_count()).then(|| (keys, self.0.values(Object::FIRST_INTERNAL, keys.len())))
+    }
+
     /// Whether an own key that the object was seen to have is, by now, an enumerable property.
     #[inline]
     pub fn is_enumerable(self, vm: &mut Vm, key: Key) -> Result<bool> {

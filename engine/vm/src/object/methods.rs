@@ -146,6 +146,10 @@ impl Object {
 
     #[inline(never)]
     fn get_by_search(self, vm: &mut Vm, key: Key, receiver: Value) -> Completion {
+        let is_built_in = key.word().as_cell().is_some_and(|name| name.0.is_immortal());
+        if is_built_in && let Some(value) = vm.load_by_case(self, key) {
+            return Ok(value);
+        }
         match self.search(vm, key)? {
             Found::Exotic(holder, exotic) => exotic.get(vm, holder, key, receiver),
             Found::Own(holder, place, attributes) => {

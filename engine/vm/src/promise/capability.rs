@@ -2,7 +2,9 @@
 
 use super::Promise;
 use crate::jobs::Outcome;
-use crate::{Args, CellType, Completion, Intrinsic, Native, NativeFunction, Object, Result, Slots, Value, Vm};
+use crate::{
+    Args, Arguments, CellType, Completion, Intrinsic, Native, NativeFunction, Object, Result, Slots, Value, Vm,
+};
 
 /// A resolve function holds its promise until either of the pair is called, and a reject function holds its twin.
 static RESOLVE: Native = Native::new("", 1, |vm, _, args| settle_once(vm, args.callee, Ok(args.get(0))));
@@ -10,7 +12,7 @@ static REJECT: Native =
     Native::new("", 1, |vm, _, args| settle_once(vm, Object::assume(args.captured(0)), Err(args.get(0))));
 
 fn settle_once(vm: &mut Vm, resolve: Object, outcome: Outcome) -> Completion {
-    let captures = Args { values: &[], callee: resolve };
+    let captures = &Arguments { values: &[], callee: resolve };
     if let Some(promise) = captures.captured(0).defined() {
         captures.set_captured(vm, 0, Value::UNDEFINED);
         Promise::assume(promise).settle(vm, outcome)?;
@@ -62,7 +64,7 @@ impl Capability {
         let constructor = constructor.as_constructor(vm).ok_or_else(|| vm.not_a("a constructor", constructor))?;
         let executor = NativeFunction::create(vm, &EXECUTOR, &[]);
         let promise = constructor.construct(vm, constructor, &[executor.into()])?;
-        let [resolve, reject] = [0, 1].map(|index| Args { values: &[], callee: executor }.captured(index));
+        let [resolve, reject] = [0, 1].map(|index| Arguments { values: &[], callee: executor }.captured(index));
         if !(resolve.is_callable() && reject.is_callable()) {
             return Err(vm.type_error("Promise resolve or reject function is not callable"));
         }

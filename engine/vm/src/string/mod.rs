@@ -4,11 +4,12 @@
 //! than [`JsString::MIN_INDIRECT`] is flat. Nothing recurses on a rope's depth.
 
 mod builder;
+mod concat;
 pub mod names;
 mod units;
 
 pub use builder::StringBuilder;
-pub use units::Units;
+pub use units::{Units, same_bytes};
 
 use crate::cell::{Cell, Kind, cell_type};
 use crate::limits::PIECE;
@@ -115,6 +116,7 @@ impl JsString {
         Ok(string)
     }
 
+    #[inline]
     pub fn check_length(vm: &mut Vm, length: usize) -> Result<()> {
         if length > JsString::MAX_LENGTH { Err(vm.range_error("Invalid string length")) } else { Ok(()) }
     }
@@ -165,7 +167,7 @@ impl JsString {
         unsafe { std::slice::from_raw_parts_mut(self.0.word(JsString::UNITS).cast(), self.len()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, start: usize, units: Units) {
         let range = start..start + units.len();
         match (self.is_wide(), units) {
@@ -269,43 +271,6 @@ impl JsString {
         Ok(flat.flat_units().expect("the copy is flat"))
     }
 
-    #[inline]
-    pub fn concat(self, vm: &mut Vm, right: JsString) -> Result<JsString> {
-        if self.is_empty() {
-            return Ok(right);
-        } else if right.is_empty() {
-            return Ok(self);
-        }
-        let (length, wide) = (self.len() + right.len(), self.is_wide() || right.is_wide());
-        if length < JsString::MIN_INDIRECT {
-            return JsString::join_flat(vm, &[self.into(), right.into()], length, wide);
-        }
-        JsString::check_length(vm, length)?;
-        Ok(JsString::indirect(vm, length, wide, self, right.into()))
-    }
-
-    /// Joins values that are all strings.
-    pub fn join(vm: &mut Vm, parts: &[Value]) -> Result<JsString> {
-        let mut strings = parts.iter().filter_map(|part| part.as_string());
-        let (length, wide) = strings.clone().fold((0, false), |(n, wide), s| (n + s.len(), wide || s.is_wide()));
-        // Copying a long part again and again, as in s = `${s}…`, would take quadratic time.
-        if length <= 128 * parts.len() && strings.clone().all(|part| part.len() <= 256) {
-            return JsString::join_flat(vm, parts, length, wide);
-        }
-        strings.try_fold(JsString::empty(), |joined, part| joined.concat(vm, part))
-    }
-
-    #[inline]
-    fn join_flat(vm: &mut Vm, parts: &[Value], length: usize, wide: bool) -> Result<JsString> {
-        let joined = JsString::blank(vm, length, wide)?;
-        let mut start = 0;
-        for part in parts.iter().filter_map(|part| part.as_string()) {
-            joined.write(start, part.units(vm)?);
-            start += part.len();
-        }
-        Ok(joined)
-    }
-
     /// The units in `range`, which must lie within the string.
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<JsString> {
         match self.flat_units() {
@@ -369,6 +334,12 @@ impl JsString {
     /// The order of the code units.
     #[inline]
     pub fn compare(self, vm: &mut Vm, other: JsString) -> Result<Ordering> {
+        if let (Some(Units::Latin1([left, ..])), Some(Units::Latin1([right, ..]))) =
+            (self.flat_units(), other.flat_units())
+            && left != right
+        {
+            return Ok(left.cmp(right));
+        }
         let (left, right) = (self.units(vm)?, other.units(vm)?);
         left.compare(vm, right)
     }

@@ -162,11 +162,28 @@ impl<'a> Units<'a> {
     }
 }
 
+/// Compares a few bytes as two pieces that overlap, which takes less time than calling `memcmp`.
+#[inline(always)]
+pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        (left.first_chunk::<N>() == right.first_chunk()) & (left.last_chunk::<N>() == right.last_chunk())
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        0..2 => left.first() == right.first(),
+        2..4 => ends::<2>(left, right),
+        4..8 => ends::<4>(left, right),
+        8..=16 => ends::<8>(left, right),
+        _ => left == right,
+    }
+}
+
 impl PartialEq for Units<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Units::Latin1(left), Units::Latin1(right)) => left == right,
+            (Units::Latin1(left), Units::Latin1(right)) => same_bytes(left, right),
             (Units::Utf16(left), Units::Utf16(right)) => left == right,
             _ => self.len() == other.len() && self.iter().eq(other.iter()),
         }
