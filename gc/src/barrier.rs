@@ -73,6 +73,10 @@ impl Heap {
     pub const REMEMBERED_BITS: (usize, usize, usize) =
         (crate::block::CHUNK_BYTES, Bitmap::Remembered as usize * crate::block::BLOCK_BYTES, CARD_BYTES);
 
+    /// Where a large cell has its size in words, in bytes from its start. Its remembered bits follow those words.
+    pub const LARGE_WORDS_OFFSET: i32 =
+        std::mem::offset_of!(large::Prefix, words) as i32 - size_of::<large::Prefix>() as i32;
+
     /// Writes a traced word.
     ///
     /// # Safety

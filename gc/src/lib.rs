@@ -35,3 +35,4 @@ pub use cell::{Cell, Header, LARGE, Layout, NOT_POINTER, OLD, TOMBSTONE, Weak, y
 pub use collect::{Collection, Roots};
 pub use heap::{Config, Heap};
 pub use stats::{Event, Pause, Stats};
+pub use window::WINDOW_WORDS;

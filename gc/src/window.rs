@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::cell::{Cell, IMMORTAL, LARGE, OLD, header_word};
 
 /// No small cell is this big, and a word with these bits is no pointer.
-const WINDOW_WORDS: u16 = u16::MAX;
+pub const WINDOW_WORDS: u16 = u16::MAX;
 
 impl Cell {
     /// Makes word `index` of a fixed cell, or of a window on one, the header of a window on the `words` after it.

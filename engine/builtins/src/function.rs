@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 use windlass_bytecode::{Function, FunctionKind};
 use windlass_vm::operators::ordinary_has_instance;
-use windlass_vm::shape::ShapeFlags;
 use windlass_vm::{
     Accessor, Args, Attributes, BoundFunction, Closure, Completion, Definition, Intrinsic, JsString, Member, Name,
     Native, NativeFunction, Object, Result, Spec, Value, Vm, key, name,

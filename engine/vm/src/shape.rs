@@ -263,7 +263,6 @@ impl Shape {
         Object::FIRST_INTERNAL + usize::from(self.class().internals) + self.inline_capacity()
     }
 
-    #[inline]
     /// Is zero until the enumeration has been made.
     #[inline]
     pub(crate) fn direct_keys(self) -> usize {

@@ -12,6 +12,9 @@ const MAX_NODES: usize = 40_000;
 /// Likewise for copies of registers, which bounds the time and memory that a function with many of them takes.
 const MAX_COPIES: usize = 4_000_000;
 
+const MAX_UNROLLED_NODES: usize = 72;
+const MAX_UNROLLED_COPIES: usize = 4;
+
 pub(super) struct Analysis {
     pub liveness: Liveness,
     /// The offsets of each loop's header and back edge. Outer loops come before the ones that they enclose.
@@ -35,6 +38,8 @@ pub(super) struct OpenLoop {
     end: u32,
     header: BlockId,
     phis: Vec<(Register, NodeId)>,
+    /// How often the body has been translated.
+    copies: usize,
 }
 
 /// The registers that some instructions write.
@@ -73,7 +78,10 @@ impl Builder<'_> {
             let instruction = body.instruction(offset);
             is_live = self.step(instruction).is_some();
             match instruction {
-                Instruction::Loop { target, .. } if is_live => (last_end, offset) = (offset, target.from(offset)),
+                Instruction::Loop { target, .. } if is_live => {
+                    let is_unrolled = self.frame().loops.last().is_some_and(|open| open.end == offset);
+                    (last_end, offset) = (offset - u32::from(is_unrolled), target.from(offset));
+                }
                 _ => offset += instruction.opcode().units() as u32,
             }
         }
@@ -89,8 +97,7 @@ impl Builder<'_> {
         }
         // These rely on nothing, so the check can wait, perhaps for good.
         if self.is_unchecked && !matches!(instruction, Instruction::Move { .. } | Instruction::Return { .. }) {
-            self.guard(Test::Valid, &[], true, Reason::Invalidated);
-            self.is_unchecked = false;
+            self.check_validity();
         }
         self.translate_apart(instruction)
     }
@@ -184,9 +191,7 @@ impl Builder<'_> {
     }
 
     fn open_loop(&mut self, offset: u32, end: u32) {
-        if std::mem::take(&mut self.is_unchecked) {
-            self.guard(Test::Valid, &[], true, Reason::Invalidated);
-        }
+        self.check_validity();
         let hint = self.frame().feedback.hint(end);
         let assumable =
             [(Hint::ODDBALL, None), (Hint::DOUBLE, Some(Type::NUMBER))].into_iter().find(|it| hint.contains(it.0));
@@ -215,13 +220,36 @@ impl Builder<'_> {
         memory.forget(Regions::SCRIPT);
         self.reducer.enter(header, memory);
         self.checkpoint = None;
-        self.frame_mut().loops.push(OpenLoop { end, header, phis });
+        self.frame_mut().loops.push(OpenLoop { end, header, phis, copies: 0 });
     }
 
-    /// Closes the loop and ends the path, unless the loop's header has not been translated yet.
+    /// Whether the body of the innermost loop is so small that further copies of it should share one poll and jump back.
+    fn should_unroll(&self) -> bool {
+        let (graph, Some(open)) = (&self.reducer.graph, self.frame().loops.last()) else { return false };
+        let blocks = graph.order.iter().rev().take_while(|&&block| block != open.header).chain([&open.header]);
+        let mut nodes = 0;
+        for block in blocks.map(|&block| &graph[block]) {
+            nodes += block.nodes.len();
+            let calls = !block.cold && block.nodes.iter().any(|&node| matches!(graph[node].op, Op::Call { .. }));
+            if calls
+                || nodes > MAX_UNROLLED_NODES
+                || block.header.is_some() && !std::ptr::eq(block, &graph[open.header])
+            {
+                return false;
+            }
+        }
+        open.copies < MAX_UNROLLED_COPIES && nodes + nodes / open.copies <= MAX_UNROLLED_NODES
+    }
+
+    /// Closes the loop and ends the path, unless the loop's header has not been translated yet or it is unrolled.
     pub(super) fn back_edge(&mut self) -> Option<()> {
         let offset = self.frame().offset;
-        let Some(open) = self.frame_mut().loops.pop_if(|open| open.end == offset) else { return Some(()) };
+        let Some(open) = self.frame_mut().loops.last_mut().filter(|open| open.end == offset) else { return Some(()) };
+        open.copies += 1;
+        if self.should_unroll() {
+            return Some(());
+        }
+        let open = self.frame_mut().loops.pop().expect("the loop is open");
         for (register, phi) in open.phis {
             let value = self.phi_input(self.get(register));
             self.graph()[phi].inputs.push(value);

@@ -8,7 +8,7 @@ pub(super) struct Path {
     pub memory: Memory,
     pub registers: Vec<Option<NodeId>>,
     checkpoint: Option<StateId>,
-    is_unchecked: bool,
+    pub is_unchecked: bool,
 }
 
 /// What happens when a fast path does not apply: an exit, or else the path is set aside for the generic operation.

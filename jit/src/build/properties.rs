@@ -231,6 +231,13 @@ impl Builder<'_> {
                 None => groups.push(vec![case]),
             }
         }
+        // One test for a cell serves all the shapes.
+        if groups.len() > 1
+            && groups.iter().all(|group| primitive_type(group[0].shape_id()).is_none())
+            && self.require(fallback, Test::Is(Type::CELL), &[object], true, Reason::WrongShape).is_none()
+        {
+            return vec![];
+        }
         let (mut outcomes, mut rest) = (vec![], vec![self.park()]);
         for (index, group) in groups.iter().enumerate() {
             let result = self.merge(std::mem::take(&mut rest)).and_then(|()| {

@@ -62,6 +62,31 @@ impl Builder<'_> {
         paths
     }
 
+    /// Makes sure that the code is still valid, on just those of the paths that have merged on which it may not be.
+    pub(super) fn check_validity(&mut self) {
+        if !self.is_unchecked {
+            return;
+        }
+        if self
+            .merged_paths()
+            .is_some_and(|paths| paths.len() <= 2 * MAX_PATHS && paths.iter().any(|path| !path.is_unchecked))
+        {
+            let checked = self
+                .take_back_merge()
+                .into_iter()
+                .map(|path| {
+                    self.resume(path);
+                    self.check_validity();
+                    self.park()
+                })
+                .collect();
+            self.merge(checked);
+        } else {
+            self.guard(Test::Valid, &[], true, Reason::Invalidated);
+            self.is_unchecked = false;
+        }
+    }
+
     /// Translates an instruction, on each of the paths that have just merged if that is better.
     pub(super) fn translate_apart(&mut self, instruction: Instruction) -> Option<()> {
         let Some(keys) = self.split_keys(instruction) else { return self.translate(instruction) };

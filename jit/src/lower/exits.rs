@@ -9,9 +9,9 @@ pub(super) struct Exits<'a> {
     table: &'a mut ExitTable,
     /// The block of each exit of the table.
     blocks: Vec<Block>,
-    /// Each state that has an exit, in the order of the table's recipes.
-    states: Vec<StateId>,
-    recipes: HashMap<StateId, u32>,
+    /// Each state that has an exit, in the order of the table's recipes, with the loop whose copies it saves.
+    states: Vec<(StateId, Option<BlockId>)>,
+    recipes: HashMap<(StateId, Option<BlockId>), u32>,
     unwind: Option<Block>,
 }
 
@@ -40,7 +40,8 @@ impl Lowering<'_> {
     }
 
     fn exit_for(&mut self, reason: Reason) -> Block {
-        let (state, exits) = (self.node.state.expect("a node that can fail has a state"), &mut self.exits);
+        let (state, exits) =
+            ((self.node.state.expect("a node that can fail has a state"), self.loops.current), &mut self.exits);
         let recipe = *exits.recipes.entry(state).or_insert_with(|| {
             exits.states.push(state);
             exits.states.len() as u32 - 1
@@ -81,7 +82,8 @@ impl Lowering<'_> {
             self.jump(target, &[number]);
         }
         let last = self.join(I64);
-        for (state, block) in states.into_iter().zip(shared) {
+        for ((state, header), block) in states.into_iter().zip(shared) {
+            self.switch_loop(header);
             let number = self.enter_join(block);
             let recipe = self.save_state(state);
             self.exits.table.recipes.push(recipe);

@@ -293,15 +293,24 @@ impl Lowering<'_> {
         nodes.iter().zip(layouts).for_each(|(&id, (layout, words))| self.initialize(id, layout, words));
     }
 
+    fn array_state(&mut self, parts: [NodeId; 2]) -> Value {
+        if let [Some(length), Some(flags)] = parts.map(|part| self.graph.int_of(part)) {
+            return self.constant(Word::raw((flags as u64) << 32 | length as u64));
+        }
+        let [length, flags] = parts.map(|part| {
+            let int = self.int(part);
+            self.builder.ins().uextend(I64, int)
+        });
+        let flags = self.builder.ins().ishl_imm_u(flags, 32);
+        let state = self.builder.ins().bor(length, flags);
+        self.builder.ins().bor_imm_s(state, Word::NUMBER_TAG as i64)
+    }
+
     fn initialize(&mut self, id: NodeId, layout: Layout, words: usize) {
         let (cell, inputs) = (self.raw(id), &self.graph[id].inputs);
         for word in 1..words {
             let value = if layout.kind == Kind::Array && word + 1 == words {
-                let [length, flags] = [word - 1, word].map(|index| self.int(inputs[index]));
-                let [length, flags] = [length, flags].map(|int| self.builder.ins().uextend(I64, int));
-                let flags = self.builder.ins().ishl_imm_u(flags, 32);
-                let state = self.builder.ins().bor(length, flags);
-                self.builder.ins().bor_imm_s(state, Word::NUMBER_TAG as i64)
+                self.array_state([inputs[word - 1], inputs[word]])
             } else {
                 self.tagged(inputs[word - 1])
             };

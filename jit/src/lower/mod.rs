@@ -7,6 +7,7 @@ mod conditions;
 mod exits;
 mod heap;
 mod lookups;
+mod loops;
 mod numbers;
 pub mod stubs;
 mod tables;
@@ -66,6 +67,7 @@ struct Lowering<'a> {
     keeps_activation: bool,
     is_cold: bool,
     loop_depths: Vec<u16>,
+    loops: loops::Loops,
     /// The successor of the latest branch that stays in its loop.
     favoured: Option<Block>,
     /// The node that is being lowered.
@@ -118,6 +120,7 @@ pub fn lower(
         keeps_activation: calls(false).next().is_some(),
         is_cold: false,
         loop_depths: graph.loop_depths(),
+        loops: loops::Loops::find(graph, needs),
         favoured: None,
         node: &graph[graph.end(graph.order[0])],
         builder,
@@ -181,6 +184,7 @@ impl Lowering<'_> {
         }
         for (position, &block) in graph.order.iter().enumerate() {
             self.is_cold = graph[block].cold;
+            self.switch_loop(self.loops.around(block));
             if position > 0 {
                 self.enter(self.blocks[block.index()]);
             }
@@ -246,9 +250,15 @@ impl Lowering<'_> {
             Op::StoreView(element, is_big_endian) => self.store_typed(element, Some(is_big_endian)),
             Op::Poll => self.poll(),
             Op::Jump => {
-                let next = &self.graph[self.graph[block].successors[0]];
+                let target = self.graph[block].successors[0];
+                let next = &self.graph[target];
                 let edge = next.predecessors.iter().position(|&from| from == block).expect("they are linked");
-                let arguments: Vec<Value> = next.phis.iter().map(|&phi| self.phi_input(phi, edge)).collect();
+                let hand_over = |&phi: &NodeId| {
+                    let value = self.phi_input(phi, edge);
+                    self.across(target, self.graph[phi].inputs[edge], value)
+                };
+                let arguments: Vec<Value> = next.phis.iter().map(hand_over).collect();
+                self.prepare_loop(target);
                 self.jump(successor(self, 0), &arguments);
             }
             Op::Branch(test) => {

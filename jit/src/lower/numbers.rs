@@ -322,9 +322,20 @@ impl Lowering<'_> {
                 };
                 (result, self.builder.ins().icmp(wrapped, result, left))
             }
+            IntOp::Add if self.graph[self.node.inputs[0]].range.min >= 0 => {
+                let sum = self.builder.ins().iadd(left, right);
+                (sum, self.builder.ins().icmp(IntCC::SignedLessThan, sum, right))
+            }
             IntOp::Add => self.builder.ins().sadd_overflow(left, right),
             IntOp::Subtract => self.builder.ins().ssub_overflow(left, right),
-            IntOp::Multiply => self.builder.ins().smul_overflow(left, right),
+            // Cranelift's own check ties up two particular registers.
+            IntOp::Multiply => {
+                let [left, right] = [left, right].map(|int| self.builder.ins().sextend(I64, int));
+                let wide = self.builder.ins().imul(left, right);
+                let product = self.builder.ins().ireduce(I32, wide);
+                let extended = self.builder.ins().sextend(I64, product);
+                (product, self.builder.ins().icmp(IntCC::NotEqual, extended, wide))
+            }
             IntOp::Divide => {
                 let quotient = self.divide(op, left, right);
                 let product = self.builder.ins().imul(quotient, right);

@@ -2,6 +2,7 @@
 //! path nothing.
 
 use super::*;
+use cranelift_codegen::ir::types::I16;
 use windlass_vm::gc::{self, Header, Heap};
 
 /// How many arguments [`cold_call`] passes on.
@@ -35,8 +36,8 @@ pub fn cold_call(isa: &dyn TargetIsa) -> Function {
     })
 }
 
-/// `(vm, owner, slot)` is the barrier for a pointer in an old cell. It returns at once if the target is young and the
-/// slot is remembered already.
+/// `(vm, owner, slot)` is the barrier for a pointer in an old cell. It makes no call if the target is young and the
+/// slot's card is listed already.
 pub fn barrier(isa: &dyn TargetIsa, cold_call: usize) -> Function {
     stub(isa, 3, |builder, parameters| {
         let (owner, slot, (chunk, bitmap, card)) = (parameters[1], parameters[2], Heap::REMEMBERED_BITS);
@@ -50,7 +51,22 @@ pub fn barrier(isa: &dyn TargetIsa, cold_call: usize) -> Function {
         // The size does not tell: a window on a large cell has one.
         let state = builder.ins().load(I8, TRUSTED, owner, offset_of!(Header, state) as i32);
         let is_large = builder.ins().band_imm_u(state, i64::from(gc::LARGE));
-        builder.ins().brif(is_large, slow, &[], small, &[]);
+        let [large, whole, found] = [(); 3].map(|()| builder.create_block());
+        builder.ins().brif(is_large, large, &[], small, &[]);
+
+        builder.switch_to_block(large);
+        let words = builder.ins().load(I16, TRUSTED, owner, offset_of!(Header, words) as i32);
+        let is_window = builder.ins().icmp_imm_u(IntCC::Equal, words, i64::from(gc::WINDOW_WORDS));
+        builder.ins().brif(is_window, slow, &[], whole, &[]);
+
+        builder.switch_to_block(whole);
+        let (offset, words) =
+            (builder.ins().isub(slot, owner), builder.ins().load(I64, TRUSTED, owner, Heap::LARGE_WORDS_OFFSET));
+        let index = builder.ins().ushr_imm_u(offset, i64::from(card.ilog2()));
+        let index = builder.ins().iadd(index, words);
+        let scaled = builder.ins().ishl_imm_u(index, 3);
+        let address = builder.ins().iadd(owner, scaled);
+        builder.ins().jump(found, &[address.into(), offset.into()]);
 
         builder.switch_to_block(small);
         let start = builder.ins().band_imm_s(slot, -(chunk as i64));
@@ -58,10 +74,20 @@ pub fn barrier(isa: &dyn TargetIsa, cold_call: usize) -> Function {
         let index = builder.ins().ushr_imm_u(offset, i64::from(card.ilog2()));
         let scaled = builder.ins().ishl_imm_u(index, 3);
         let address = builder.ins().iadd(start, scaled);
-        let (bits, bit) = (builder.ins().load(I64, TRUSTED, address, bitmap as i32), builder.ins().ushr_imm_u(slot, 3));
-        let shifted = builder.ins().ushr(bits, bit);
-        let is_remembered = builder.ins().band_imm_u(shifted, 1);
-        builder.ins().brif(is_remembered, done, &[], slow, &[]);
+        let address = builder.ins().iadd_imm_s(address, bitmap as i64);
+        builder.ins().jump(found, &[address.into(), slot.into()]);
+
+        let [address, position] = [(); 2].map(|()| builder.append_block_param(found, I64));
+        builder.switch_to_block(found);
+        let (bits, listed) = (builder.ins().load(I64, TRUSTED, address, 0), builder.create_block());
+        builder.ins().brif(bits, listed, &[], slow, &[]);
+
+        builder.switch_to_block(listed);
+        let (one, bit) = (builder.ins().iconst(I64, 1), builder.ins().ushr_imm_u(position, 3));
+        let mask = builder.ins().ishl(one, bit);
+        let bits = builder.ins().bor(bits, mask);
+        builder.ins().store(TRUSTED, bits, address, 0);
+        builder.ins().jump(done, &[]);
 
         builder.switch_to_block(slow);
         let size = 8 * COLD_ARGUMENT_COUNT as u32;

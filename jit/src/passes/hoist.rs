@@ -47,7 +47,8 @@ fn hoist_from(graph: &mut Graph, start: BlockId, header: LoopHeader) {
                 Status::Inside => false,
             };
             let moves = always
-                && matches!(node.op.role(), Role::Pure | Role::Conversion | Role::Guard)
+                // An array's flags may claim more than there is.
+&& (matches!(node.op.role(), Role::Pure | Role::Conversion | Role::Guard) || node.op == Op::NoteElement)
                 && (node.state.is_none() || header.hoists_guards)
                 && !node.op.reads().intersects(written)
                 && !matches!(node.op, Op::Guard(Test::Valid, _) | Op::LookUp)

@@ -77,14 +77,15 @@ fn simplify_phis(reducer: &mut Reducer, replacements: &mut Replacements) {
 
 /// A variable that only moves one way, and never overflows, stays on that side of where it started.
 fn induction_range(graph: &Graph, phi: NodeId, start: NodeId, next: NodeId) -> Range {
-    let (start, node) = (graph[start].range, &graph[next]);
-    let step = match node.op {
-        Op::Checked(IntOp::Add) if node.inputs[0] == phi => graph[node.inputs[1]].range,
-        Op::Checked(IntOp::Subtract) if node.inputs[0] == phi => {
-            Range::new(-graph[node.inputs[1]].range.max, -graph[node.inputs[1]].range.min)
-        }
-        _ => return start.union(node.range),
-    };
+    let (start, mut step, mut link) = (graph[start].range, Range::new(0, 0), next);
+    // An unrolled loop takes several steps.
+    while link != phi {
+        let node = &graph[link];
+        let Op::Checked(op @ (IntOp::Add | IntOp::Subtract)) = node.op else { return start.union(graph[next].range) };
+        let by = graph[node.inputs[1]].range;
+        step = step.union(if op == IntOp::Add { by } else { Range::new(-by.max, -by.min) });
+        link = node.inputs[0];
+    }
     Range::new(
         if step.min >= 0 { start.min } else { Range::ALL.min },
         if step.max <= 0 { start.max } else { Range::ALL.max },

@@ -224,7 +224,18 @@ impl Reducer {
         if added == 0 {
             return Some(array);
         }
-        let old = self.graph.int_of(self.known_load(array, Field::ARRAY_KINDS)?)?;
+        let Some(old) = self.known_load(array, Field::ARRAY_KINDS).and_then(|flags| self.graph.int_of(flags)) else {
+            // Flags stay, so with a constant that stands for the kind, one note serves all the stores that it dominates.
+            let is_double = element.is(Type::DOUBLE);
+            let sample = if is_double { self.graph.float(0.5) } else { self.graph.immediate(windlass_vm::Value::NULL) };
+            (self.graph[id].inputs[1], self.graph[id].given[1]) = (sample, self.graph[sample].ty);
+            let key = (Op::NoteElement, (Some(array), Some(sample)));
+            if self.values.get(&key).is_some_and(|&(block, _)| self.graph.dominates(block, self.block)) {
+                return Some(array);
+            }
+            self.values.insert(key, (self.block, id));
+            return None;
+        };
         if old | added == old {
             return Some(array);
         }

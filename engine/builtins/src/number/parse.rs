@@ -4,7 +4,6 @@ use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm, math, nu
 
 /// The sign after any white space, and what follows it.
 #[inline(always)]
-#[inline]
 fn split_sign<'a>(vm: &mut Vm, string: JsString) -> Result<(f64, Units<'a>)> {
     let (negative, units) = number::split_sign(string.units(vm)?.split_while(vm, number::is_space)?.1);
     Ok((if negative { -1.0 } else { 1.0 }, units))

@@ -2,9 +2,7 @@
 
 use super::Promise;
 use crate::jobs::Outcome;
-use crate::{
-    Args, Arguments, CellType, Completion, Intrinsic, Native, NativeFunction, Object, Result, Slots, Value, Vm,
-};
+use crate::{Arguments, CellType, Completion, Intrinsic, Native, NativeFunction, Object, Result, Slots, Value, Vm};
 
 /// A resolve function holds its promise until either of the pair is called, and a reject function holds its twin.
 static RESOLVE: Native = Native::new("", 1, |vm, _, args| settle_once(vm, args.callee, Ok(args.get(0))));
