@@ -79,7 +79,7 @@ impl fmt::Display for Mode {
             self.gc_verify.then(|| "--gc-verify".into()),
             self.deopt_every.map(|interval| format!("--deopt-every={interval}")),
             self.warm_up.map(|calls| format!("--warm-up={calls}")),
-            (!names.is_empty()).then(|| format!("--never-optimize={names}")),
+            (!names.is_empty()).then(|| format!("--never-optimize='{names}'")),
         ];
         f.write_str(&flags.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }

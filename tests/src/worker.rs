@@ -16,6 +16,7 @@ use crate::job::{Job, Outcome};
 const CHILD_VARIABLE: &str = "WINDLASS_TEST_WORKER";
 /// Sets replies apart from anything else that the engine prints.
 const REPLY_MARK: &str = "\u{1}reply ";
+const SLICES: u32 = 100;
 
 /// An outcome, or the message of a panic.
 type Reply = Result<Outcome, String>;
@@ -107,11 +108,15 @@ impl Connection {
     fn ask(&mut self, job: &Job, time_limit: Duration) -> Result<Outcome> {
         // A write fails only if the child is dead, and then its exit status says more.
         _ = self.jobs.write_all((serde_json::to_string(job)? + "\n").as_bytes());
-        match self.replies.recv_timeout(time_limit) {
-            Ok(reply) => serde_json::from_str::<Reply>(&reply)?.map_err(|panic| anyhow!(panic)),
-            Err(RecvTimeoutError::Timeout) => bail!("timed out after {time_limit:?}"),
-            Err(RecvTimeoutError::Disconnected) => bail!("crashed ({})", self.process.wait()?),
+        // A run that is suspended, for however long, loses only one of these slices.
+        for _ in 0..SLICES {
+            match self.replies.recv_timeout(time_limit / SLICES) {
+                Ok(reply) => return serde_json::from_str::<Reply>(&reply)?.map_err(|panic| anyhow!(panic)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => bail!("crashed ({})", self.process.wait()?),
+            }
         }
+        bail!("timed out after {time_limit:?}")
     }
 }
 

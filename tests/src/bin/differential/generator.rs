@@ -11,6 +11,8 @@ use crate::themes::{THEMES, Theme};
 
 /// The functions that only drive and observe a program.
 pub const SCAFFOLDING: &str = "repeat,drive,record,caught,effect,clip,fold,foldEntry,state,report,settle";
+/// The functions that all programs share, which need not be compiled alone for each.
+pub const COMMON: &str = "Base,Derived,<instance_members_initializer>,get d,set d,m,helper,saved,pair,get,set,has";
 
 const EXPRESSION_DEPTH: u32 = 2;
 const BLOCK_DEPTH: u32 = 2;

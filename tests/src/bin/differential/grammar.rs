@@ -1,4 +1,4 @@
-//! The grammar of generated programs. In a template, `@` and a letter stand for a symbol; `@B` is a block of
+//! The grammar of generated programs. In a template, `@` and a character stand for a symbol; `@B` is a block of
 //! statements, `@F` a call of an earlier function and `@T` a tick. [`themes`](crate::themes) adds templates to the symbols.
 //!
 //! Generated code sees the names of `prelude.js`, and its own `x`, `y`, `z` (values), `o` (an object), `a` (an array)
@@ -57,7 +57,7 @@ pub const SYMBOLS: &[Symbol] = &[
     // A number.
     Symbol {
         letter: 'N',
-        leaves: &["i", "@D", "@D", "(@L | 0)", "(+@L)", "(@L - 1)"],
+        leaves: &["i", "@D", "@D", "(@L | 0)", "(+@L)", "(@L - 1)", "(@T - tick)"],
         branches: &[
             "(@N + @N)", "(@N + @N)", "(@V @M @V)", "(@V @M @V)", "(@V @M @D)", "(@V @W @V)", "(@V @W @D)",
             "((@V + @V) | 0)", "((@V * @V) | 0)", "((@V / @V) | 0)", "((@V >>> 0) + @N)", "(-@V)", "(~@V)", "(@L++)",
@@ -104,7 +104,7 @@ pub const SYMBOLS: &[Symbol] = &[
             "{ const t = { p: @V, q: @V }; t.p = @V; if (@C) saved = () => t.p; z = t.q; }",
             "for (const key in { ...@O }) record(key);", "if (tick === @T) @X", "if (tick === @T) @X",
             "if (tick === @T) @X", "if (tick === @T) throw @V;", "if (tick === @T) return @V;",
-            "if (tick > @T) @L = @P;",
+            "if (tick > @T) @L = @P;", "record(@Z @M @Z);", "record(@V); @0 record(@V);", "@0 record(@N);",
         ],
         branches: &[
             "if (@C) @B", "if (@C) @B else @B", "if (@C) @B else @B", "if (tick > @T) @B",
@@ -142,6 +142,13 @@ pub const SYMBOLS: &[Symbol] = &[
         "Array.prototype[Symbol.iterator] = function* () { effect(8); yield* this.values(); };",
         "buffer.resize(16);", "buffer.resize(64);", "buffer.transfer();",
     ]),
+    // The same, in a call that compiled code cannot look into and must return from.
+    flat('0', &[
+        "'a'.replace('a', function drive() { let x, y, z, i = 1, o = @G, a = @R; if (tick === @T) @X });",
+        "'a'.replace('a', function drive() { if (tick === @T) g0 = g1 = o0.a = o1.a = o2.a = o3.c = shared.c = @P; });",
+    ]),
+    // An int32 that is zero or changes its sign only once the code is hot.
+    flat('Z', &["(@T - tick)", "(tick - @T)", "(tick < @T ? 2 : 0)", "(-1 - i)", "(-3)", "(tick < @T ? 1 : -1)"]),
     // A typed array to pass for `a`.
     flat('Y', &["new Float64Array(8)", "new Float32Array(8)", "new Uint32Array(8)", "new Uint8ClampedArray(8)"]),
     // The arguments of a call while the callee warms up, and once it is hot.

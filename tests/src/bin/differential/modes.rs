@@ -9,7 +9,7 @@ use fastrand::Rng;
 use windlass_tests::job::{Jit, Job, Mode, Outcome, Source};
 use windlass_tests::worker::Worker;
 
-use crate::generator::SCAFFOLDING;
+use crate::generator::{COMMON, SCAFFOLDING};
 use crate::program::Program;
 
 pub const PRELUDE: &str = include_str!("prelude.js");
@@ -22,7 +22,8 @@ pub enum Way {
 /// The first is the reference, since it has the least machinery. The seed picks the intervals.
 pub fn for_seed(seed: u64, with_node: bool) -> Vec<Way> {
     let mut random = Rng::with_seed(!seed);
-    let never_optimize: Vec<_> = SCAFFOLDING.split(',').map(String::from).collect();
+    let never_optimize: Vec<_> =
+        SCAFFOLDING.split(',').chain(COMMON.split(',').filter(|_| seed % 4 != 1)).map(String::from).collect();
     let mut compiling =
         |jit| Mode { warm_up: Some(random.u16(10..22)), never_optimize: never_optimize.clone(), ..Mode::with_jit(jit) };
     let [eager, deoptimizing, collecting, background] =

@@ -14,8 +14,21 @@ pub struct Theme {
     pub symbols: &'static [Symbol],
 }
 
-pub const THEMES: &[Theme] =
-    &[QUEUES, COLLECTIONS, STRINGS, COROUTINES, CLASSES, PATTERNS, TYPED_ARRAYS, LOOPS, ALLOCATION, NUMBERS];
+pub const THEMES: &[Theme] = &[
+    QUEUES,
+    COLLECTIONS,
+    STRINGS,
+    COROUTINES,
+    CLASSES,
+    PATTERNS,
+    TYPED_ARRAYS,
+    LOOPS,
+    ALLOCATION,
+    NUMBERS,
+    ITERATORS,
+    REFLECTION,
+    CALLBACKS,
+];
 
 const fn branching(letter: char, branches: &'static [&'static str]) -> Symbol {
     Symbol { letter, leaves: &[], branches }
@@ -64,7 +77,7 @@ const COLLECTIONS: Theme = Theme {
     ],
     state: "[map, set, dictionary, weak.get(o3)]",
     symbols: &[
-        flat('d', &["{}", "Object.create(null)"]),
+        flat('d', &["{}", "Object.create(null)", "Object.fromEntries(Array.from({ length: 200 }, (_, k) => ['k' + 2 * k, k]))"]),
         flat('k', &["i", "i & 7", "tick", "@L", "@D", "i * 0.5", "-(i & 1)", "'k' + (i & 7)", "'k1'", "@O", "(i & 3) / (i & 1)"]),
         flat('n', &["'k' + (i & 7)", "'k' + tick", "i & 15", "'k1'"]),
         branching('V', &["map.get(@k)", "map.get(@k)", "(map.get(@k) ?? @V)", "weak.get(@O)", "dictionary[@n]", "(cursor.next().value === 1)"]),
@@ -90,6 +103,8 @@ const COLLECTIONS: Theme = Theme {
         flat('X', &[
             "map.clear();", "map = new Map();", "map.set(@P, @P);", "set.add(@P);", "map.get = (k) => @D;", "map = table;",
             "Map.prototype.has = () => true;", "Set.prototype.add = function () { @E; };", "Object.freeze(dictionary);",
+            "Object.prototype.k3 = @D;", "Object.setPrototypeOf(dictionary, { k5: @P });",
+            "Object.defineProperty(dictionary, 'k2', { get() { @E; return @D; }, enumerable: true, configurable: true });",
             "map = new (class extends Map { get(k) { effect(12); return super.get(k); } })();",
             "for (let k = 0; k < 70; k++) map.set(k, k);", "for (let k = 0; k < 70; k++) set.delete(k), map.delete(k);",
             "Object.getPrototypeOf(set.values()).next = () => ({ done: true });",
@@ -369,8 +384,107 @@ const NUMBERS: Theme = Theme {
                 "Math.abs(@N)", "Math.round(@N / 2)", "Math.floor(@N / @N)", "Math.min(@N, @N, @N)", "Math.max(@N, 0)", "((@N & 15) ** 2)",
             ],
         },
-        flat('S', &["record(@N);", "record(@N + @N);", "z = @N;", "x = edge + @N;", "record(edge - @N);", "record(edge * @N);", "record(@N @Q @N);", "{ let k = edge; record(k++); record(--k - 1); }"]),
+        flat('S', &["record(@Z @M @Z);", "record(@Z * @N);", "record(@N);", "record(@N + @N);", "z = @N;", "x = edge + @N;", "record(edge - @N);", "record(edge * @N);", "record(@N @Q @N);", "{ let k = edge; record(k++); record(--k - 1); }"]),
         flat('X', &["edge = @i;", "edge = @i;", "edge = @i;", "edge = -0;", "edge = 0.5;", "edge = NaN;"]),
         flat('U', &["@i, @i, @G, @R"]),
+    ],
+};
+
+/// The built-in iterators, stepped by loops and by hand while their sources change.
+#[rustfmt::skip]
+const ITERATORS: Theme = Theme {
+    setup: &[
+        "var pairs = new Map([[1, 2], [2, 0.5], ['k', 3]]), members = new Set([1, 2, 3]), letters = 'abc', bytes = new Uint8Array([1, 2, 3]);",
+        "var walker = @1; const custom = { n: 0, [Symbol.iterator]() { this.n = 0; return this; }, next() { return { done: ++this.n > 3, value: this.n }; } };",
+    ],
+    state: "[pairs, members, bytes, custom.n]",
+    symbols: &[
+        flat('1', &["a0.@2()", "a1.@2()", "a2.@2()", "bytes.@2()", "pairs.@2()", "pairs.@2()", "members.@2()", "letters[Symbol.iterator]()"]),
+        flat('2', &["keys", "values", "values", "entries"]),
+        flat('3', &["@1", "@1", "pairs", "members", "letters", "bytes", "custom", "a.@2()", "(i & 1 ? members : a0)"]),
+        // An edit, which a loop could follow for ever.
+        flat('4', &["pairs.delete(i & 3);", "pairs.set(tick & 15, i);", "members.delete(tick & 3);", "members.add(tick & 15);", "if (tick === @T) pairs.clear();", "bytes[1]++;", "if (tick > @T) @E;", ""]),
+        branching('C', &["walker.next().done", "@1.next().done"]),
+        Symbol {
+            letter: 'S',
+            leaves: &[
+                "record(walker.next());", "record(walker.next().value);", "if (walker.next().done) walker = @1;", "@4",
+                "{ const it = @1; it.next(); @4 record(it.next()); if (@C) walker = it; }", "{ const [p, q] = @3; record(p); record(q); }",
+                "record([...@3]);", "{ let left = 6; for (const item of @3) { if (!left--) break; record(item); @4 } }",
+                "{ let left = 6; for (const item of walker) { record(item); @4 if (!left--) break; } }",
+                "for (const [k, v] of a.entries()) z = k - v;", "record(Array.from(@3));", "record(@1.drop(1).map((e) => [e]).next());",
+            ],
+            branches: &["{ let left = 4; for (const item of @3) { if (!left--) break; @B record(item); } }"],
+        },
+        flat('X', &[
+            "letters = 'a\\ud83d\\ude00\\ud800';", "letters = '';", "letters = 'a rope of letters, ' + tick;", "bytes.buffer.transfer();",
+            "bytes = new Float64Array([0.5, -0]);", "pairs.clear();", "members = new Set('ab');", "walker = @1;", "walker = custom;",
+            "for (let k = 0; k < 20; k++) pairs.set(k, k), members.add(k);", "custom.return = () => (effect(19), {});",
+            "custom.next = () => ({ get done() { @E; return true; } });", "Iterator.prototype.return = () => (effect(20), {});",
+            "Object.getPrototypeOf(@1).next = () => ({ done: true });", "Map.prototype[Symbol.iterator] = Map.prototype.keys;",
+            "String.prototype[Symbol.iterator] = () => countdown(1, 1);",
+        ]),
+    ],
+};
+
+/// Questions about values and their properties, which compiled code answers without calling the built-in.
+#[rustfmt::skip]
+const REFLECTION: Theme = Theme {
+    setup: &["var subject = { a: 1, b: 2, e: 3 }, odd = 1;"],
+    state: "subject",
+    symbols: &[
+        flat('5', &["@V", "@V", "@N", "odd", "odd", "(tick > @T ? @P : i)"]),
+        flat('6', &["subject", "subject", "o", "o3", "{ a: i, __proto__: shared }"]),
+        branching('V', &["clip(String(@5))", "@R.at(@5)", "@R.at(i - 9)", "'wind\\ud83d\\ude00'.codePointAt(@I)"]),
+        branching('N', &["Number(@5)", "Number('' + @5)", "Math.sign(@5)", "Math.min(@5, @5)", "Math.max(@5, @5, @5)", "Math.abs(@5)", "Math.trunc(@5)", "Object.values(@6).length"]),
+        branching('C', &[
+            "Boolean(@5)", "Number.isNaN(@5)", "Number.isFinite(@5)", "Number.isInteger(@5)", "Number.isSafeInteger(@5)", "isNaN(@5)",
+            "isFinite(@5)", "Object.is(@5, @5)", "Array.isArray(@5)", "Array.isArray(a)", "(@6).hasOwnProperty('@K')", "Object.hasOwn(@6, @5)",
+            "(typeof @5 === 'object')", "(typeof @5 === 'undefined')", "(@5 === undefined)",
+        ]),
+        Symbol {
+            letter: 'S',
+            leaves: &[
+                "record(@C);", "record(@C);", "record(@C);", "record(Object.keys(@6));", "record(Object.entries(subject));",
+                "{ const t = @6; for (const key in t) if (t.hasOwnProperty(key)) record(t[key]); }",
+                "{ const t = { ...@6 }; for (const key in t) { if (@C) delete t.b; record(Object.hasOwn(t, key)); t[key] = @V; } record(t); }",
+                "{ const t = {}; for (const key of Object.keys(subject)) t[key] = subject[key]; record(t); }",
+            ],
+            branches: &["{ const t = { a: @V, b: @V }; for (const key in t) { y = t[key]; @B } }", "switch (typeof @5) { case 'number': @B break; case 'string': @B }"],
+        },
+        flat('X', &[
+            "odd = @P;", "odd = @P;", "odd = @P;", "odd = new Proxy([], {});", "odd = Array.prototype;", "delete subject.a;", "subject[0] = @P;",
+            "subject = Object.create(subject);", "subject = [1, 2];", "subject = 'ab';", "Object.prototype.hasOwnProperty = () => true;",
+            "Object.defineProperty(subject, 'b', { get() { @E; return 1; }, enumerable: @C });", "Number.isNaN = isNaN;",
+        ]),
+    ],
+};
+
+/// The methods of arrays that call back.
+#[rustfmt::skip]
+const CALLBACKS: Theme = Theme {
+    setup: &["var items = [3, 1, 4, 1, 5], visit = (e, k) => e - k;"],
+    state: "items",
+    symbols: &[
+        flat('7', &["items", "items", "@R", "[@L, i, @D]", "items.map(visit)"]),
+        flat('8', &["visit", "(e) => e - @L", "(e, k) => k > 1", "(e, k, all) => e === all[k + 1]", "(e) => @V", "(e) => { if (tick > @T) @E; return e; }"]),
+        branching('V', &["@7.find(@8)", "@7.findLast(@8)", "@7.reduce((sum, e) => sum - e)", "@7.reduceRight((sum, e) => sum - e, @V)", "@7.map(@8)[1]"]),
+        branching('N', &["@7.findIndex(@8)", "@7.filter(@8).length", "@7.reduce((sum, e, k) => sum + e * k, 0)", "@7.indexOf(@V)"]),
+        branching('C', &["@7.some(@8)", "@7.every(@8)", "@7.includes(@V)"]),
+        Symbol {
+            letter: 'S',
+            leaves: &[
+                "record(@7.map(@8));", "record(@7.filter(@8));", "@7.forEach((e, k) => { z = e - k; });", "items = items.map(@8);",
+                "record(@7.flatMap((e) => [e, i]));", "record([i, 7, tick & 15, 2].sort((p, q) => p - q));", "record(Array.from(@7, (e) => [e]));",
+                "@7.forEach(function (e) { record(this === o3); }, o3);",
+            ],
+            branches: &["@7.forEach((y, z) => @B);"],
+        },
+        flat('E', &["items.length = 2", "items[1] = 0.5", "delete items[2]", "items[6] = 1"]),
+        flat('X', &[
+            "items = [];", "items = [, @P, , 1];", "items[0] = @P;", "visit = Math.max.bind(null, 1);", "visit = (e) => { @E; return e; };",
+            "items.constructor = { [Symbol.species]: function () { return [7]; } };", "items = (class extends Array {}).of(1, 2);",
+            "Array.prototype.map = function () { return [@P]; };", "items = new Int8Array(3);",
+        ]),
     ],
 };

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 use clap::{Parser, ValueEnum};
 use windlass_tests::worker;
 
-use crate::target::Target;
+use crate::target::{TIME_LIMIT, Target};
 
 /// Feeds mutated inputs to the parsers.
 #[derive(Parser)]
@@ -61,7 +61,9 @@ fn fuzz(options: &Options, target: Target) -> Result<()> {
     while start.elapsed().as_secs() < options.seconds {
         let input = inputs(&mut fastrand::Rng::with_seed(seed));
         file.rewind().and_then(|()| file.write_all(&input)).and_then(|()| file.set_len(input.len() as u64))?;
-        match check(&input) {
+        // A busy machine can run out of time on any input.
+        let started = Instant::now();
+        match check(&input).or_else(|error| if started.elapsed() < TIME_LIMIT { Err(error) } else { check(&input) }) {
             Ok(is_valid) => accepted += u64::from(is_valid),
             Err(error) => {
                 bail!("{target:?} fails with seed {seed}, whose input is in {}: {error}", options.out.display())
