@@ -35,6 +35,8 @@ pub enum Collection {
     Auto,
     /// The young cells.
     Young,
+    /// The young cells, all of which are promoted. Then free memory goes to other heaps. See [`Heap::wants_rest`].
+    Rest,
     /// All cells, in one pause, with every destructor run.
     Full,
     /// As `Full`, then compacts and gives all free memory back.
@@ -110,8 +112,9 @@ impl Heap {
         }
         let pause = match kind {
             Collection::Full | Collection::Shrink => self.collect_all(roots, kind == Collection::Shrink),
+            Collection::Rest if self.cycle.is_none() => self.rest(roots),
             _ if self.cycle.is_some() => self.continue_cycle(roots, kind == Collection::Young),
-            Collection::Young => self.collect_young(roots, false),
+            Collection::Young | Collection::Rest => self.collect_young(roots, false),
             Collection::Auto => self.collect_due(roots, stress_wants_cycle),
         };
         self.sweep(SWEPT_BLOCKS_PER_PAUSE, SWEPT_LARGE_BYTES_PER_PAUSE);
@@ -168,6 +171,22 @@ impl Heap {
         pause
     }
 
+    fn rest(&mut self, roots: &mut dyn Roots) -> Pause {
+        let pause = self.collect_young(roots, true);
+        self.release_all();
+        self.rested_bytes = self.old.bytes;
+        pause
+    }
+
+    /// The nursery must be empty.
+    fn release_all(&mut self) {
+        self.large.release_cache();
+        self.old.supply.trim(0, usize::MAX);
+        self.policy.shrink();
+        self.nursery.tenuring = false;
+        (self.work, self.remembered, self.nursery.runs, self.nursery.drops) = Default::default();
+    }
+
     fn collect_all(&mut self, roots: &mut dyn Roots, shrink: bool) -> Pause {
         // What a cycle under way has marked may have died since.
         self.abandon_cycle();
@@ -183,11 +202,7 @@ impl Heap {
         // Only now is it known which blocks are sparse.
         self.begin_cycle(roots, Compaction::Thorough, usize::MAX);
         self.sweep(usize::MAX, usize::MAX);
-        self.large.release_cache();
-        self.old.supply.trim(0, usize::MAX);
-        self.policy.shrink();
-        self.nursery.tenuring = false;
-        (self.work, self.remembered, self.nursery.runs, self.nursery.drops) = Default::default();
+        self.release_all();
         Pause::Shrink
     }
 
@@ -320,6 +335,9 @@ impl Heap {
         self.wants_collection = false;
         self.old.supply.has_room_for_chunk = self.footprint() + 2 * CHUNK_BYTES <= self.policy.limit;
         let in_cycle = self.cycle.is_some() || self.is_sweeping();
+        // A tight limit keeps the nursery small anyway, and leaves no room for what is promoted early.
+        let is_small = self.footprint() <= SMALL_HEAP && self.policy.limit > SMALL_HEAP;
+        self.wants_rest = !in_cycle && is_small && self.old.bytes > 2 * self.rested_bytes;
         self.next_pause = self.policy.next_pause(self.young_bytes(), in_cycle);
         self.next_old_pause = if in_cycle { self.old.bytes + STEP_BYTES } else { self.policy.threshold };
     }

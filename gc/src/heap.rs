@@ -67,6 +67,9 @@ pub struct Heap {
     /// Whether `live_bytes` may yet fall, as the sweep runs destructors.
     pub(crate) is_settling: bool,
     pub(crate) wants_collection: bool,
+    pub(crate) wants_rest: bool,
+    /// The old bytes after the last [`Collection::Rest`](crate::Collection::Rest).
+    pub(crate) rested_bytes: usize,
 }
 
 // SAFETY: a heap owns its cells and keeps nothing in thread-locals.
@@ -111,6 +114,8 @@ impl Heap {
             live_bytes: 0,
             is_settling: false,
             wants_collection: false,
+            wants_rest: false,
+            rested_bytes: 0,
         }
     }
 
@@ -221,6 +226,15 @@ impl Heap {
     #[inline(always)]
     pub fn wants_collection(&self) -> bool {
         self.wants_collection
+    }
+
+    /// Whether the embedder should have the heap [rest](crate::Collection::Rest) before it leaves it idle.
+    ///
+    /// A small heap that has doubled has probably been set up, and may now wait among thousands. Much of it is then a
+    /// nursery that the next heap can use instead of fresh pages. One that is in steady use is not asked again.
+    #[inline(always)]
+    pub fn wants_rest(&self) -> bool {
+        self.wants_rest
     }
 
     /// Counts memory outside the heap that collecting cells may release.

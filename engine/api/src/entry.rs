@@ -50,7 +50,7 @@ impl Call<'_> {
     /// Whether [`Call::finish`] would have nothing to do.
     #[inline]
     fn is_over(&self) -> bool {
-        !self.is_armed && !self.has_jobs() && self.vm.check_termination().is_ok()
+        !self.is_armed && !self.has_jobs() && !self.vm.heap.wants_rest() && self.vm.check_termination().is_ok()
     }
 
     /// The call's own error comes before any of its jobs', and a termination before both.
@@ -61,6 +61,9 @@ impl Call<'_> {
             result = result.and(run_jobs(self.vm).map_err(|throw| catch(self.vm, throw)));
         }
         self.disarm();
+        if self.is_outermost && self.vm.heap.wants_rest() {
+            self.vm.collect(vm::gc::Collection::Rest);
+        }
         self.vm
             .check_termination()
             .map_or_else(|Throw| Err(report_termination(self.vm, self.is_outermost)), |()| result)

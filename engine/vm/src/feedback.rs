@@ -1,6 +1,7 @@
 //! What one runtime has learnt from running a function: its caches, its call profiles and the types of its operands.
 
 use crate::cell::{Cell, Kind, cell_type};
+use crate::tier::Tiering;
 use crate::{CellType, FunctionInfo, Result, Value, Vm};
 use windlass_bytecode::{Body, Slot};
 
@@ -108,6 +109,14 @@ impl Feedback {
     /// How often the interpreter has started or resumed the function.
     pub fn calls(self) -> u32 {
         self.head().calls
+    }
+
+    /// Whether this is a long function in its first call, and has not looped yet. Such code mostly sets a program up and
+    /// never runs again, so its sites learn nothing until it does.
+    pub(crate) fn is_setting_up(self, vm: &Vm) -> bool {
+        const MIN_SLOTS: u32 = 256;
+        let Head { calls, budget, .. } = *self.head();
+        self.0.tag() >= MIN_SLOTS && calls == 1 && budget == vm.tiering.first_budget(self.body()) - Tiering::CALL_COST
     }
 
     /// The bytecode. The reference is good for as long as this cell is alive.

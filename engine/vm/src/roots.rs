@@ -78,6 +78,8 @@ roots! {
     /// The pattern and subject of the latest match, and `RegExp.input`.
     last_match: [Option<Value>; 3] = [None; _],
 
+    /// The async function that the running job has resumed.
+    resumed: Option<Value> = None,
     /// The promises that had no handler when they were rejected.
     rejections: Option<Value> = None,
     /// The targets of weak references that the running job has seen.
@@ -152,7 +154,8 @@ impl windlass_gc::Roots for Visit<'_> {
 }
 
 impl Vm {
-    /// Collects garbage now.
+    /// Collects garbage now. [`Collection::Rest`] is for the end of the outermost call, when no value is in use but those
+    /// in roots: a stale word on the stack would keep a whole block for one cell.
     #[inline(never)]
     pub fn collect(&mut self, kind: Collection) {
         assert!(self.stack_base != 0, "a collection needs the stack range of a call from the host");
@@ -167,6 +170,7 @@ impl Vm {
         let frames = self.registers.start.cast_const();
         let frames = frames.cast()..self.frame.existing().map_or(frames, |frame| frame.end()).cast();
         let (released, swept) = platform::with_registers_spilled(|lowest| {
+            let lowest = if kind == Collection::Rest { self.stack_base } else { lowest };
             let mut visit = Visit {
                 ranges: [lowest as *const u64..self.stack_base as *const u64, frames],
                 roots: &mut self.roots,

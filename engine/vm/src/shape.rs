@@ -78,14 +78,34 @@ enum Transitions {
     None,
     One(Shape),
     Many(Box<HashMap<(Key, Attributes), Shape>>),
+    /// A unique shape has no children. It lists the roots whose prototype its object is.
+    #[expect(clippy::box_collection, reason = "it keeps every shape small")]
+    Roots(Box<Vec<Shape>>),
+}
+
+impl Transitions {
+    fn roots(&self) -> &[Shape] {
+        if let Transitions::Roots(roots) = self { roots } else { &[] }
+    }
+
+    fn add_root(&mut self, root: Shape) {
+        match self {
+            Transitions::Roots(roots) => roots.push(root),
+            none => *none = Transitions::Roots(vec![root].into()),
+        }
+    }
+
+    fn retain_roots(&mut self, is_live: impl Fn(Cell) -> bool) {
+        if let Transitions::Roots(roots) = self {
+            roots.retain(|root| is_live(root.0));
+        }
+    }
 }
 
 struct Data {
     class: &'static Class,
     fields: Option<Rc<RefCell<Fields>>>,
     transitions: RefCell<Transitions>,
-    /// For a unique shape, the roots whose prototype its object is.
-    roots: RefCell<Vec<Shape>>,
     charged: u32,
     count: u16,
     inline_capacity: Mutable<u8>,
@@ -149,7 +169,6 @@ impl Shape {
             class,
             fields: None,
             transitions: RefCell::default(),
-            roots: RefCell::default(),
             charged: 32,
             count: 0,
             inline_capacity: capacity.into(),
@@ -178,14 +197,14 @@ impl Shape {
         let owner = prototype.map(|prototype| prototype.make_unique(vm));
         let learnt = flags.contains(ShapeFlags::CONSTRUCTED);
         let found =
-            owner.map_or(&vm.shapes.orphans, |owner| &owner.data().roots).borrow().iter().copied().find(|root| {
-                root.class() == class && root.flags() == flags && (learnt || root.inline_capacity() == capacity)
-            });
+            owner.map_or(&vm.shapes.orphans, |owner| &owner.data().transitions).borrow().roots().iter().copied().find(
+                |root| root.class() == class && root.flags() == flags && (learnt || root.inline_capacity() == capacity),
+            );
         found.unwrap_or_else(|| {
             let capacity = if learnt { Shape::TRIAL_CAPACITY } else { capacity as u8 };
             let root = Shape::new_root(vm, prototype, class, capacity, flags);
             root.data().trials.set(if learnt { Shape::TRIALS } else { 0 });
-            owner.map_or(&vm.shapes.orphans, |owner| &owner.data().roots).borrow_mut().push(root);
+            owner.map_or(&vm.shapes.orphans, |owner| &owner.data().transitions).borrow_mut().add_root(root);
             root
         })
     }
@@ -327,7 +346,7 @@ impl Shape {
     #[inline]
     pub fn transition(self, key: Key, attributes: Attributes) -> Option<Shape> {
         match &*self.data().transitions.borrow() {
-            Transitions::None => None,
+            Transitions::None | Transitions::Roots(_) => None,
             Transitions::One(child) => Some(*child).filter(|child| child.step() == (key, attributes)),
             Transitions::Many(children) => children.get(&(key, attributes)).copied(),
         }
@@ -335,7 +354,7 @@ impl Shape {
 
     pub fn children(self) -> Vec<Shape> {
         match &*self.data().transitions.borrow() {
-            Transitions::None => vec![],
+            Transitions::None | Transitions::Roots(_) => vec![],
             Transitions::One(child) => vec![*child],
             Transitions::Many(children) => children.values().copied().collect(),
         }
@@ -368,7 +387,6 @@ impl Shape {
         let data = Data {
             fields: Some(fields.clone()),
             transitions: RefCell::default(),
-            roots: RefCell::default(),
             charged: ((copied + 2) * 2 * size_of::<Field>()) as u32,
             count: count as u16 + 1,
             inline_capacity: self.data().inline_capacity.clone(),
@@ -388,6 +406,7 @@ impl Shape {
         child.0.set(vm, KEY, key.word());
         fields.borrow_mut().list.push(Field { key, attributes, owner: child });
         match &mut *self.data().transitions.borrow_mut() {
+            Transitions::Roots(_) => unreachable!("a unique shape is a dictionary's"),
             none @ Transitions::None => *none = Transitions::One(child),
             Transitions::Many(children) => drop(children.insert(child.step(), child)),
             one @ &mut Transitions::One(first) => {
@@ -493,7 +512,7 @@ pub struct Shapes {
     table: Vec<Option<Shape>>,
     free: Vec<u32>,
     /// The roots that have no prototype.
-    orphans: RefCell<Vec<Shape>>,
+    orphans: RefCell<Transitions>,
 }
 
 impl Shapes {
@@ -524,11 +543,11 @@ impl Shapes {
     /// Forgets dead shapes, and gives the bytes that were charged for them.
     pub(crate) fn sweep(&mut self, is_live: impl Fn(Cell) -> bool) -> usize {
         let mut released = 0;
-        self.orphans.get_mut().retain(|root| is_live(root.0));
+        self.orphans.get_mut().retain_roots(&is_live);
         for entry in &mut self.table {
             let Some(shape) = *entry else { continue };
             if is_live(shape.0) {
-                shape.data().roots.borrow_mut().retain(|root| is_live(root.0));
+                shape.data().transitions.borrow_mut().retain_roots(&is_live);
                 continue;
             }
             *entry = None;

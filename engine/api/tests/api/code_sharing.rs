@@ -84,3 +84,25 @@ fn a_replacement_serves_new_runtimes_until_it_is_evicted() {
     assert!(engine.evict("rate.js"));
     assert_eq!(default_export(&engine, &files, "main.js").unwrap(), 0);
 }
+
+#[test]
+fn a_runtime_that_has_been_set_up_gives_up_its_nursery_once() {
+    let mut rt = Runtime::new(&Engine::new());
+    let churn = "var kept = { last: null }; for (let i = 0; i < 2e4; i++) kept.last = [i, `${i}`]; kept.last[1]";
+    assert_eq!(rt.eval::<String>(churn).unwrap(), "19999");
+    assert!(rt.heap_stats().footprint < 200 << 10, "{:?}", rt.heap_stats());
+    assert_eq!(rt.eval::<String>(churn).unwrap(), "19999");
+    assert!(rt.heap_stats().footprint > 200 << 10, "{:?}", rt.heap_stats());
+}
+
+#[test]
+fn a_long_function_fills_its_caches_when_it_runs_again() {
+    let stores: String = (0..200).map(|index| format!("space.p{index} = {index};")).collect();
+    let mut rt = Runtime::new(&Engine::new());
+    let set_up = rt.eval(&format!("function setUp(space) {{ {stores} return space }} setUp")).unwrap();
+    let first = rt.eval("setUp({})").unwrap();
+    assert!(!rt.caches_of(&set_up).unwrap().contains("monomorphic"));
+    assert!(rt.shape_of(&first).unwrap().contains("dictionary"));
+    assert_eq!(rt.eval::<i32>("setUp({}).p199").unwrap(), 199);
+    assert_eq!(rt.caches_of(&set_up).unwrap().matches("monomorphic").count(), 200);
+}

@@ -183,7 +183,9 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn object(&mut self, dst: Register, literal: &Expr<'a>, properties: &'a [Property<'a>]) {
-        let names = self.leading_names(properties);
+        // So long a literal is a table, which will be a dictionary. Shapes for its first keys would go to waste.
+        let shaped = if properties.len() > 2 * CHUNK { &[] } else { properties };
+        let names = self.leading_names(shaped);
         let uses_home = |property: &Property| matches!(property, Property::Method { function, .. } if function.info.uses_home_object);
         let needs_holder = properties.iter().any(uses_home);
         let is_whole = names.len() == properties.len() && !needs_holder;
@@ -197,7 +199,7 @@ impl<'a> Generator<'_, 'a> {
             rest
         } else {
             let (leading, rest) = properties.split_at(names.len());
-            let spare = if properties.is_empty() { EMPTY_OBJECT_SPARE } else { rest.len().min(CHUNK) };
+            let spare = if shaped.is_empty() { EMPTY_OBJECT_SPARE } else { rest.len().min(CHUNK) };
             self.new_object(object, leading, &names, spare as u16, holder);
             rest
         };

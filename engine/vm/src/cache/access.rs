@@ -4,6 +4,7 @@ use super::case::{Action, Case, shape_id_of};
 use super::resolve::{self, Context};
 use super::{Access, Site, State, megamorphic};
 use crate::object::{Growth, Place};
+use crate::shape::ShapeFlags;
 use crate::{Accessor, Attributes, CellType, Completion, Key, Object, Result, Throw, Value, Vm, key, operators};
 
 /// A property that was found. The interpreter calls a getter itself, so as not to recurse.
@@ -37,6 +38,9 @@ impl Site {
 
     #[inline(never)]
     fn miss(self, vm: &mut Vm, access: Access, receiver: Value, key: Key, value: Value, named: bool) -> Option<Case> {
+        if named && self.feedback.is_setting_up(vm) {
+            return None;
+        }
         let context = Context { named, state: self.state() };
         let shared = megamorphic::find(vm, access, shape_id_of(receiver)?, key)
             .filter(|case| case.is_valid() && case.serves(access, value) && case.action() != Action::Dictionary);
@@ -114,7 +118,18 @@ impl Site {
         }
         let setter = case.and_then(|case| case.accessor(target)?.setter().as_object());
         if setter.is_none() {
-            self.write_generically(vm, access, target, key, value, if named { Growth::Named } else { Growth::Keyed })?;
+            // What set-up code fills, other than an instance, is a namespace or a table. No other object would share
+            // its shapes.
+            let is_instance = target.as_object().is_some_and(|object| object.shape(vm).is(ShapeFlags::CONSTRUCTED));
+            let is_shared = named && (is_instance || !self.feedback.is_setting_up(vm));
+            self.write_generically(
+                vm,
+                access,
+                target,
+                key,
+                value,
+                if is_shared { Growth::Named } else { Growth::Keyed },
+            )?;
         }
         Ok(setter)
     }

@@ -31,7 +31,8 @@ struct Data {
     /// How many closures were made, up to two.
     closures: Mutable<u8>,
     is_constructor: bool,
-    history: std::cell::UnsafeCell<History>,
+    /// Most functions never get hot, and so have none.
+    history: std::cell::UnsafeCell<Option<Box<History>>>,
 }
 
 pub(crate) unsafe fn drop_info(cell: windlass_gc::Cell) {
@@ -97,7 +98,7 @@ impl FunctionInfo {
 
     pub fn history<'a>(self) -> &'a mut History {
         // SAFETY: callers use the reference at once.
-        unsafe { &mut *self.data().history.get() }
+        unsafe { &mut *self.data().history.get() }.get_or_insert_default()
     }
 
     /// The feedback, if the function has ever run.
