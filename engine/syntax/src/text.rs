@@ -43,6 +43,11 @@ impl<'a> Text<'a> {
 /// Shows lone surrogates as U+FFFD.
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Text::Latin1(bytes) = self
+            && bytes.is_ascii()
+        {
+            return f.write_str(str::from_utf8(bytes).expect("ASCII is UTF-8"));
+        }
         char::decode_utf16(self.units()).try_for_each(|c| write!(f, "{}", c.unwrap_or(char::REPLACEMENT_CHARACTER)))
     }
 }

@@ -151,7 +151,7 @@ impl Prefetch {
                 drop(work);
                 return Ok(Some(outcome.unwrap_or_else(|panic| resume_unwind(panic))));
             }
-            if let Some(other) = self.claim(&mut work, VecDeque::pop_front) {
+            if let Some(other) = self.claim(&mut work) {
                 drop(work);
                 self.run(other, vm.stack_limit(), &|| vm.check_termination().is_ok());
             } else {
@@ -161,9 +161,10 @@ impl Prefetch {
         }
     }
 
-    fn claim(&self, work: &mut Work, pop: fn(&mut VecDeque<Key>) -> Option<Key>) -> Option<Key> {
+    /// The oldest module in the queue, which is about the one that the runtime will need next.
+    fn claim(&self, work: &mut Work) -> Option<Key> {
         while work.bytes < self.max_bytes && !self.is_cancelled.load(Relaxed) {
-            let key = pop(&mut work.queue)?;
+            let key = work.queue.pop_front()?;
             if let Some(slot @ Slot::Queued) = work.slots.get_mut(&key) {
                 *slot = Slot::Running;
                 return Some(key);
@@ -172,12 +173,11 @@ impl Prefetch {
         None
     }
 
-    /// Helpers take from the back of the queue, and so stay out of the way of the runtime, which starts at its front.
     fn help(self: Arc<Self>) {
         let stack_limit = stack_limit_below(platform::stack_pointer());
         loop {
             let mut work = self.lock();
-            let Some(key) = self.claim(&mut work, VecDeque::pop_back) else { return work.helpers -= 1 };
+            let Some(key) = self.claim(&mut work) else { return work.helpers -= 1 };
             drop(work);
             self.run(key, stack_limit, &|| !self.is_cancelled.load(Relaxed));
         }

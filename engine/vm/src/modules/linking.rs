@@ -93,8 +93,10 @@ fn link_imports(vm: &mut Vm, id: ModuleId, importers: &HashMap<ModuleId, Step>) 
     };
     for export in code.indirect_exports.iter().filter(|export| export.imported.is_some()) {
         find(vm, export.request, export.imported.as_ref(), export.position)?;
+        vm.poll()?;
     }
     for import in &code.imports {
+        vm.poll()?;
         let binding = find(vm, import.request, import.name.as_ref(), import.position)?;
         Scope::assume(scope).set(vm, import.slot, if import.name.is_some() { binding.into() } else { binding.get() });
     }
@@ -105,8 +107,15 @@ pub(super) fn exporter(vm: &mut Vm, importer: ModuleId, request: u32) -> ModuleI
     importer.dependency(vm, request as usize).expect("the module is loaded")
 }
 
+fn local_binding(vm: &mut Vm, id: ModuleId, slot: u32) -> Option<Binding> {
+    id.get(vm, Part::Scope).map(|scope| Binding::assume(Scope::assume(scope).get(slot)))
+}
+
 /// ResolveExport: the one binding, if there is just one, that all the ways from a module's export lead to.
 pub(super) fn resolve_export(vm: &mut Vm, id: ModuleId, name: &Text) -> Result<Resolved> {
+    if let Some(slot) = id.code(vm).and_then(|code| code.local_export(name).map(|export| export.slot)) {
+        return Ok(local_binding(vm, id, slot).map_or(Resolved::Missing, Resolved::Found));
+    }
     let (mut pending, mut visited, mut found) = (vec![(id, name.clone())], HashSet::new(), None);
     while let Some((id, name)) = pending.pop() {
         vm.poll()?;
@@ -116,9 +125,7 @@ pub(super) fn resolve_export(vm: &mut Vm, id: ModuleId, name: &Text) -> Result<R
         let binding = match id.code(vm) {
             None => namespace::listed_binding(vm, id, &name),
             Some(code) => match (code.local_export(&name), code.indirect_export(&name)) {
-                (Some(export), _) => {
-                    id.get(vm, Part::Scope).map(|it| Binding::assume(Scope::assume(it).get(export.slot)))
-                }
+                (Some(export), _) => local_binding(vm, id, export.slot),
                 (_, Some(export)) => {
                     let next = exporter(vm, id, export.request);
                     pending.extend(export.imported.clone().map(|imported| (next, imported)));

@@ -112,7 +112,7 @@ fn define(vm: &mut Vm, id: ModuleId, answer: Answer) -> Result<()> {
         Ok(Definition::Code(code)) => {
             let modules = registry(vm);
             modules.by_source.insert(Arc::as_ptr(code.source()).addr(), id);
-            modules.undiscovered.push(id);
+            modules.undiscovered.push((id, 0));
             let record = id.record(vm);
             (record.status, record.dependencies) = (Status::Defined, vec![None; code.requests.len()]);
             record.code = Some(code);
@@ -181,9 +181,13 @@ fn follow(vm: &mut Vm, path: &[Step]) -> Result<ModuleId> {
 }
 
 /// Asks for all that the modules which have arrived import. What fails is left for a load to find.
+///
+/// Going depth first spreads this thread's share of the work over the whole load, so that it is not left to the end
+/// while other threads have nothing more to compile.
 fn discover(vm: &mut Vm) -> Result<()> {
-    while let Some(importer) = registry(vm).undiscovered.pop() {
-        for index in 0..importer.record(vm).dependencies.len() {
+    while let Some((importer, index)) = registry(vm).undiscovered.pop() {
+        if index < importer.record(vm).dependencies.len() {
+            registry(vm).undiscovered.push((importer, index + 1));
             match follow(vm, &[(importer, index)]) {
                 Ok(id) => request(vm, id)?,
                 Err(throw) => drop(vm.catch(throw)?),

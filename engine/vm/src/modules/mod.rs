@@ -114,7 +114,7 @@ struct Registry {
     /// By the address of the source, for `import.meta`.
     by_source: HashMap<usize, ModuleId>,
     /// Modules whose imports the loader has not been asked for.
-    undiscovered: Vec<ModuleId>,
+    undiscovered: Vec<loading::Step>,
     loads: Vec<loading::Load>,
     /// Modules whose namespace objects are still empty.
     unfilled: Vec<ModuleId>,
