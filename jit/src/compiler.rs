@@ -2,10 +2,11 @@
 
 use crate::backend::{Executable, backend};
 use crate::ir::{Convention, Graph};
+use crate::listing::Listing;
 use crate::lower::{self, Addresses};
 use crate::queue::{self, Heat};
 use crate::runtime::ExitTable;
-use crate::{Log, Options, build, passes};
+use crate::{Options, build, passes};
 use std::io::Write;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -29,7 +30,7 @@ struct Job {
     addresses: Addresses,
     exits: Box<ExitTable>,
     name: String,
-    dump: Option<Log>,
+    listing: Option<Listing>,
     perf_map: bool,
     verifies: bool,
 }
@@ -56,15 +57,16 @@ impl Job {
     fn compile(mut self) -> Option<Machine> {
         let backend = backend()?;
         let needs = passes::optimize(&mut self.graph, self.verifies);
-        let function = lower::lower(&self.graph, &needs, self.addresses, &mut self.exits, backend);
-        if let Some(dump) = &self.dump {
-            dump(&format!("IR of {}\n{}", self.name, self.graph));
-            dump(&format!("CLIF of {}\n{function}", self.name));
+        let function =
+            lower::lower(&self.graph, &needs, self.addresses, &mut self.exits, backend, self.listing.is_some());
+        if let Some(listing) = &self.listing {
+            listing.ir(&self.name, &self.graph);
+            listing.clif(&self.name, &function);
         }
         let symbol = format!("js:{}", self.name);
-        let mut executable = Executable::new(&backend.isa, &symbol, function, self.dump.is_some())?;
-        if let Some((dump, listing)) = self.dump.zip(executable.listing.take()) {
-            dump(&format!("Assembly of {}\n{listing}", self.name));
+        let mut executable = Executable::new(&backend.isa, &symbol, function, self.listing.is_some())?;
+        if let Some((listing, text)) = self.listing.zip(executable.listing.take()) {
+            listing.assembly(&self.name, &text);
         }
         if self.perf_map {
             let line = format!("{:x} {:x} {symbol}\n", executable.address, executable.size);
@@ -88,7 +90,7 @@ impl Compiler {
     fn prepare(&self, vm: &mut Vm, code: Code, closure: Closure) -> Job {
         let (graph, sites) = build::build(vm, code, closure);
         let function = code.info().function();
-        let dump = self.options.dump.as_ref().filter(|(name, _)| name == "*" || *name == function.name.to_string());
+        let dump = self.options.dump.as_ref().filter(|(name, _)| name == "*" || function.is_called(name));
         let is_named = dump.is_some() || self.options.perf_map;
         let address = std::ptr::from_mut(vm) as usize;
         Job {
@@ -100,9 +102,9 @@ impl Compiler {
                 hash_seed: vm.hash_seed,
                 countdown: vm.tiering.forced_exits.map(|_| address + std::mem::offset_of!(Vm, tiering.countdown)),
             },
+            listing: dump.map(|(_, log)| Listing::new(log.clone(), &sites)),
             exits: Box::new(ExitTable::new(sites)),
             name: if is_named { code.describe() } else { String::new() },
-            dump: dump.map(|(_, log)| log.clone()),
             perf_map: self.options.perf_map,
             verifies: cfg!(debug_assertions) || self.options.eager,
         }

@@ -7,6 +7,7 @@ mod backend;
 mod build;
 mod compiler;
 mod ir;
+mod listing;
 mod lower;
 mod options;
 mod passes;

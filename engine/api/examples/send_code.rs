@@ -29,7 +29,7 @@ fn work() -> Result<()> {
     let (engine, mut bytes) = (Engine::new(), Vec::new());
     std::io::stdin().read_to_end(&mut bytes)?;
     // SAFETY: the pipe comes from this program's own `send`. For bytes from anyone else there is `Bundle::from_bytes`.
-    let bundle = unsafe { Bundle::from_trusted_bytes(&engine, &bytes) }?;
+    let bundle = unsafe { Bundle::from_trusted_vec(&engine, bytes) }?;
     let mut rt = Runtime::builder(&engine).console(std::io::stdout()).module_loader(bundle.clone()).build();
     match bundle.entry() {
         Code::Script(script) => rt.run(script),

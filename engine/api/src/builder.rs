@@ -311,7 +311,8 @@ impl RuntimeBuilder {
         self
     }
 
-    /// Describes each compilation, failed guard and invalidation in one line.
+    /// Describes each compilation, failed guard and invalidation in one line, whose first word is `optimized`,
+    /// `deoptimized` or `invalidated`.
     pub fn trace_jit(mut self, log: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.compiler.trace = Some(Arc::new(log));
         self

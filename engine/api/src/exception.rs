@@ -1,7 +1,7 @@
 //! What the host learns of a thrown value. It is read without running any script, so it cannot fail or hang.
 
 use crate::state::Owned;
-use crate::vm::stack_trace::stack_frames;
+use crate::vm::stack_trace::{BUILTIN_PLACE, StackFrame, frame_line, stack_frames};
 use crate::vm::{self, External, Vm, key};
 use crate::{Error, Value};
 use std::fmt::{self, Display};
@@ -76,9 +76,9 @@ impl Exception {
     }
 
     pub(crate) fn of(vm: &mut Vm, thrown: vm::Value) -> Exception {
-        let place = vm.take_place_of_throw(thrown).map(Frame::new);
+        let place = vm.take_place_of_throw(thrown).map(Position::in_code);
         let exception = Exception::with_causes(vm, thrown, MAX_CAUSES);
-        Exception { position: exception.position.or(place.map(|frame| frame.position)), ..exception }
+        Exception { position: exception.position.or(place), ..exception }
     }
 
     fn with_causes(vm: &mut Vm, thrown: vm::Value, causes: usize) -> Exception {
@@ -126,7 +126,10 @@ impl Display for Exception {
         if let Some(position) = self.position.as_ref().filter(|&position| Some(position) != innermost) {
             write!(f, "\n    at {position}")?;
         }
-        self.stack.iter().try_for_each(|frame| write!(f, "\n    at {frame}"))?;
+        let mut lines = self.stack.iter().flat_map(|frame| {
+            frame.builtin.iter().map(|name| frame_line(name, BUILTIN_PLACE)).chain([frame.to_string()])
+        });
+        lines.try_for_each(|line| write!(f, "\n    at {line}"))?;
         // An error of the host's is the message already.
         self.cause.iter().filter_map(Error::exception).try_for_each(|cause| write!(f, "\nCaused by: {cause:#}"))
     }
@@ -145,29 +148,37 @@ impl std::error::Error for Exception {
 #[derive(Clone, Debug)]
 pub struct Frame {
     function: String,
+    label: String,
     position: Position,
+    /// The built-in that it was calling.
+    builtin: Option<String>,
 }
 
 impl Frame {
-    pub(crate) fn new((info, offset): (vm::FunctionInfo, u32)) -> Frame {
-        let function = info.function();
-        let start = function.body().map_or(function.span.start, |body| body.position(offset));
-        Frame::at(function, start)
+    fn new(frame: StackFrame) -> Frame {
+        let (label, position) = (frame.label(), Position::in_code((frame.info, frame.offset)));
+        Frame { label, position, builtin: frame.builtin(), ..Frame::at_start(frame.info.function()) }
     }
 
-    pub(crate) fn at_start(function: &windlass_bytecode::Function) -> Frame {
-        Frame::at(function, function.span.start)
+    pub(crate) fn at_start(code: &windlass_bytecode::Function) -> Frame {
+        let position = Position { source: code.source.clone(), span: code.span.start..code.span.start };
+        Frame { function: code.short_name(), label: code.shown_name(), position, builtin: None }
     }
 
-    fn at(function: &windlass_bytecode::Function, start: u32) -> Frame {
-        let name = function.name.units().take(256).collect::<Vec<_>>();
-        let position = Position { source: function.source.clone(), span: start..start };
-        Frame { function: String::from_utf16_lossy(&name), position }
+    /// Stands in a profile for work that has no source.
+    pub(crate) fn of_engine(name: &str) -> Frame {
+        let position = Position { source: Source::new("", ""), span: 0..0 };
+        Frame { function: name.into(), label: name.into(), position, builtin: None }
     }
 
     /// Its name, which is empty for top-level code and anonymous functions.
     pub fn function(&self) -> &str {
         &self.function
+    }
+
+    /// What a stack trace calls it, such as `Point.move`, `new Point` or `async main`.
+    pub fn label(&self) -> &str {
+        &self.label
     }
 
     /// Where it had got to.
@@ -178,10 +189,7 @@ impl Frame {
 
 impl Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.function.as_str() {
-            "" => self.position.fmt(f),
-            function => write!(f, "{function} ({})", self.position),
-        }
+        f.write_str(&frame_line(&self.label, &self.position))
     }
 }
 
@@ -195,6 +203,11 @@ pub struct Position {
 impl Position {
     fn of(error: &CompileError) -> Position {
         Position { source: error.source.clone(), span: error.span.clone() }
+    }
+
+    pub(crate) fn in_code((info, offset): (vm::FunctionInfo, u32)) -> Position {
+        let start = StackFrame { info, offset, is_awaiting: false }.position();
+        Position { source: info.function().source.clone(), span: start..start }
     }
 
     /// The name that the source was compiled under.
@@ -222,8 +235,8 @@ impl Position {
     pub fn excerpt(&self) -> (String, Range<usize>) {
         let line = self.source.line_around(self.span.start);
         let [start, end] = [self.span.start, self.span.end].map(|at| at.clamp(line.start, line.end));
-        let [before, within, after] = [line.start..start, start..end, end..line.end]
-            .map(|part| String::from_utf8_lossy(&self.source.bytes()[part.start as usize..part.end as usize]));
+        let [before, within, after] =
+            [line.start..start, start..end, end..line.end].map(|part| self.source.shown_text(part));
         (format!("{before}{within}{after}"), before.len()..before.len() + within.len())
     }
 }

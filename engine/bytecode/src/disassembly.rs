@@ -2,6 +2,7 @@
 
 use crate::{Body, Constant, Function, Instruction, Operand, Register, Source};
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 
 /// The most characters of a source line that are shown.
 const LINE_WIDTH: u32 = 100;
@@ -19,11 +20,24 @@ impl Function {
     }
 }
 
+impl Source {
+    /// A line, or of a minified one what follows the position.
+    fn listed_part(&self, position: u32) -> Range<u32> {
+        let line = self.line_around(position);
+        let start = if line.len() > LINE_WIDTH as usize { position } else { line.start };
+        start..line.end.min(start + LINE_WIDTH)
+    }
+
+    /// What a listing puts above the code that came from a position.
+    pub fn listing_comment(&self, position: u32) -> String {
+        format!("; {}: {}", self.location(position).line, self.shown_text(self.listed_part(position)).trim())
+    }
+}
+
 impl Display for Disassembly<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Function { name, source, span, .. } = self.function;
-        let (name, line) =
-            (if name.is_empty() { &"<anonymous>".into() } else { name }, source.location(span.start).line);
+        let (Function { source, span, .. }, name) = (self.function, self.function.shown_name());
+        let (name, line) = (if name.is_empty() { "<anonymous>" } else { &name }, source.location(span.start).line);
         write!(f, "function {name} ({}:{line})", source.name())?;
         let Some(body) = self.function.body() else { return writeln!(f, ": not compiled") };
         writeln!(f, ": {} parameters, {} registers", body.parameters, body.registers)?;
@@ -56,11 +70,8 @@ fn list(f: &mut Formatter, body: &Body, source: Option<&Source>) -> fmt::Result 
             && let position = body.position(offset)
             && !shown.contains(&position)
         {
-            let line = source.line_around(position);
-            let start = if line.len() > LINE_WIDTH as usize { position } else { line.start };
-            shown = start..line.end.min(start + LINE_WIDTH);
-            let text = source.text(shown.clone()).to_string();
-            writeln!(f, "      ; {}: {}", source.location(position).line, text.trim())?;
+            shown = source.listed_part(position);
+            writeln!(f, "      {}", source.listing_comment(position))?;
         }
         writeln!(f, "{offset:>4}  {}", body.describe(offset, instruction))?;
     }

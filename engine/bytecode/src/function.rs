@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use windlass_syntax::{EvalContext, LazyFunction};
 
+const MAX_SHOWN_NAME: usize = 256;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// A `function`, which is a constructor unless it is a coroutine.
@@ -41,6 +43,8 @@ pub struct Function {
     pub simple_parameters: bool,
     /// The bytes of the source that `toString` gives.
     pub span: Range<u32>,
+    /// For a method, the bytes of the source that name its class, if any do.
+    pub(crate) class_name: Range<u32>,
     pub source: Arc<Source>,
     /// `None` if its body was generated with its parent's.
     pub(crate) lazy: Option<Lazy>,
@@ -70,6 +74,7 @@ impl Function {
             strict: true,
             simple_parameters: true,
             span: position..position,
+            class_name: 0..0,
             source,
             lazy: None,
             body: Box::new(Body { code, registers, positions, ..Body::default() }).into(),
@@ -81,12 +86,31 @@ impl Function {
         self.body.get().map(|body| &**body)
     }
 
-    /// What a stack trace calls it: its name or, without one, the property that its literal is assigned to.
+    /// Its name, or the start of a very long one.
+    pub fn short_name(&self) -> String {
+        String::from_utf16_lossy(&self.name.units().take(MAX_SHOWN_NAME).collect::<Vec<_>>())
+    }
+
+    /// What traces and profiles call it: its name, after that of its class or `Object` for a method, or else the
+    /// property that its literal is assigned to. It is empty for an anonymous function.
     pub fn shown_name(&self) -> String {
-        if !self.name.is_empty() || self.kind == FunctionKind::TopLevel {
-            return self.name.to_string();
+        let name = self.short_name();
+        match self.kind {
+            FunctionKind::TopLevel => name,
+            _ if name.is_empty() => {
+                crate::subject::assignment_target(&self.source.bytes()[..self.span.start as usize]).unwrap_or_default()
+            }
+            FunctionKind::Method if !name.contains([' ', '<', '[']) => match self.class_name.len() {
+                1..=MAX_SHOWN_NAME => format!("{}.{name}", self.source.shown_text(self.class_name.clone())),
+                _ => format!("Object.{name}"),
+            },
+            _ => name,
         }
-        crate::subject::assignment_target(&self.source.bytes()[..self.span.start as usize]).unwrap_or_default()
+    }
+
+    /// Whether a person could mean this function by a name, as `Point.move` or as `move`.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.shown_name().strip_suffix(name).is_some_and(|owner| owner.is_empty() || owner.ends_with('.'))
     }
 
     /// The callee or the iterable of the instruction that covers `offset`, as an error message names it.
@@ -234,7 +258,17 @@ impl Body {
 
     /// Each instruction with its offset.
     pub fn instructions(&self) -> impl Iterator<Item = (u32, Instruction)> {
-        let mut next = 0;
+        self.instructions_from(0)
+    }
+
+    /// The instruction that covers `offset`, if it has a callee or an iterable for errors to name.
+    pub fn instruction_with_subject(&self, offset: u32) -> Option<Instruction> {
+        let (start, origin) = self.positions.entry(offset);
+        let nearby = self.instructions_from(origin.subject.map(|_| start as usize)?);
+        nearby.take_while(|&(start, _)| start <= offset).last().map(|(_, instruction)| instruction)
+    }
+
+    fn instructions_from(&self, mut next: usize) -> impl Iterator<Item = (u32, Instruction)> {
         std::iter::from_fn(move || {
             let (offset, instruction) = (next, Instruction::decode(&self.code[next..])?);
             next += instruction.opcode().units();

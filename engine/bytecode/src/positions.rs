@@ -29,13 +29,17 @@ pub(crate) struct Origin {
 }
 
 impl Positions {
-    /// The last entry at or before `offset`.
     pub(crate) fn get(&self, offset: u32) -> Origin {
+        self.entry(offset).1
+    }
+
+    /// The last entry at or before `offset`, with the offset of its first instruction.
+    pub(crate) fn entry(&self, offset: u32) -> (u32, Origin) {
         // A checkpoint holds the offset of the entry before it, so the entry after it may lie beyond `offset`.
         let passed = self.checkpoints.partition_point(|checkpoint| checkpoint.offset < offset);
         let mut cursor = passed.checked_sub(2).map_or(Cursor::default(), |index| self.checkpoints[index]);
         let mut bytes = &self.bytes[cursor.byte as usize..];
-        let mut origin = Origin::default();
+        let mut entry = (0, Origin::default());
         while !bytes.is_empty() {
             let head = read(&mut bytes);
             cursor.offset += head >> 1;
@@ -47,9 +51,9 @@ impl Positions {
                 let start = cursor.position.wrapping_add(unzigzag(read(&mut bytes)));
                 start..start + read(&mut bytes)
             });
-            origin = Origin { position: cursor.position, subject };
+            entry = (cursor.offset, Origin { position: cursor.position, subject });
         }
-        origin
+        entry
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -3,8 +3,9 @@
 //! The text is UTF-8, except that a lone surrogate, which a string given to `eval` may hold, takes three bytes like
 //! its neighbours in the code space (WTF-8). Positions are byte offsets.
 
-use crate::Text;
+use crate::{SharedBytes, Text};
 use std::any::Any;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -15,7 +16,7 @@ pub use windlass_syntax::Position as Location;
 
 pub struct Source {
     name: Box<str>,
-    text: Box<[u8]>,
+    text: SharedBytes,
     /// For text that a script made: the name of the file whose code did so.
     referrer: Option<Box<str>>,
     is_internal: bool,
@@ -27,6 +28,11 @@ pub struct Source {
 impl Source {
     pub fn new(name: &str, text: impl Into<String>) -> Arc<Source> {
         Source::from_wtf8(name, text.into().into_bytes(), None)
+    }
+
+    /// For text that lies in `file`.
+    pub fn within(name: &str, file: &SharedBytes, text: &str) -> Arc<Source> {
+        Source::from_wtf8(name, file.share(text.as_bytes()), None)
     }
 
     /// Code of the engine's own. No stack trace shows it, and its assignments to computed keys are definitions.
@@ -49,7 +55,7 @@ impl Source {
         Source::from_wtf8(EVALUATED, text.to_vec(), caller)
     }
 
-    pub(crate) fn from_wtf8(name: &str, text: Vec<u8>, caller: Option<&Source>) -> Arc<Source> {
+    pub(crate) fn from_wtf8(name: &str, text: impl Into<SharedBytes>, caller: Option<&Source>) -> Arc<Source> {
         let referrer = caller.map(|caller| caller.referrer().into());
         Arc::new(Source {
             is_internal: false,
@@ -93,6 +99,11 @@ impl Source {
     /// Part of the text as a JavaScript string.
     pub fn text(&self, span: Range<u32>) -> Text {
         Text::from_wtf8(&self.text[span.start as usize..span.end as usize])
+    }
+
+    /// Part of the text for people to read. The span may cut a character.
+    pub fn shown_text(&self, span: Range<u32>) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.text[span.start as usize..span.end as usize])
     }
 
     pub fn location(&self, position: u32) -> Location {

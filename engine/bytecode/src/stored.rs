@@ -9,7 +9,8 @@
 use crate::function::Lazy;
 use crate::module::{Import, IndirectExport, LocalExport, Module, Request};
 use crate::{
-    Body, CompileError, CompileErrorKind, Constant, CoroutineKind, Function, FunctionKind, Limits, Source, Text,
+    Body, CompileError, CompileErrorKind, Constant, CoroutineKind, Function, FunctionKind, Limits, SharedBytes, Source,
+    Text,
 };
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -32,6 +33,7 @@ struct Head<'a> {
     strict: bool,
     simple_parameters: bool,
     span: Range<u32>,
+    class_name: Range<u32>,
     /// Where its [`Record`] starts.
     record: usize,
 }
@@ -96,10 +98,29 @@ fn encode(tables: &impl Serialize, roots: &[&Function], limits: &Limits) -> Resu
     let nodes = flatten(roots, limits)?;
     let heads = |indexes: Range<usize>, starts: &[usize]| -> Vec<Head> {
         let head = |index: usize| {
-            let &Function { ref name, length, kind, coroutine, strict, simple_parameters, ref span, .. } =
-                nodes[index].function;
+            let &Function {
+                ref name,
+                length,
+                kind,
+                coroutine,
+                strict,
+                simple_parameters,
+                ref span,
+                ref class_name,
+                ..
+            } = nodes[index].function;
             let (name, span, record) = (Cow::Borrowed(name), span.clone(), starts[index]);
-            Head { name, length, kind, coroutine, strict, simple_parameters, span, record }
+            Head {
+                name,
+                length,
+                kind,
+                coroutine,
+                strict,
+                simple_parameters,
+                span,
+                class_name: class_name.clone(),
+                record,
+            }
         };
         indexes.map(head).collect()
     };
@@ -130,7 +151,7 @@ pub fn encode_module(module: &Module, limits: &Limits) -> Result<Vec<u8>, Compil
 /// What the functions of one decoded script or module share.
 struct Unit {
     source: Arc<Source>,
-    records: Box<[u8]>,
+    records: SharedBytes,
     is_module: bool,
     /// The roots as the source gives them.
     recompiled: OnceLock<Vec<Arc<Function>>>,
@@ -156,36 +177,40 @@ fn damaged(source: &Arc<Source>, problem: impl std::fmt::Display) -> CompileErro
 impl Unit {
     fn open<'a, T: Deserialize<'a>, const ROOTS: usize>(
         source: &Arc<Source>,
-        bytes: &'a [u8],
+        bytes: &'a SharedBytes,
         is_module: bool,
     ) -> Result<(T, [Arc<Function>; ROOTS]), CompileError> {
         let ((tables, heads), records) = postcard::take_from_bytes(bytes).map_err(|error| damaged(source, error))?;
-        let unit = Unit { source: source.clone(), records: records.into(), is_module, recompiled: OnceLock::new() };
+        let unit =
+            Unit { source: source.clone(), records: bytes.share(records), is_module, recompiled: OnceLock::new() };
         let roots = Arc::new(unit).functions(heads)?.try_into();
         Ok((tables, roots.map_err(|_| damaged(source, "it is of the wrong kind"))?))
     }
 
     fn functions(self: &Arc<Unit>, heads: Vec<Head>) -> Result<Vec<Arc<Function>>, CompileError> {
-        let function = |Head { name, length, kind, coroutine, strict, simple_parameters, span, record }: Head| {
-            if self.source.bytes().get(span.start as usize..span.end as usize).is_none() || record >= self.records.len()
-            {
-                return Err(damaged(&self.source, "a function lies outside it"));
-            }
-            let (name, source, body) = (name.into_owned(), self.source.clone(), OnceLock::new());
-            let lazy = Some(Lazy::Stored(StoredBody { unit: self.clone(), record }));
-            Ok(Arc::new(Function {
-                name,
-                length,
-                kind,
-                coroutine,
-                strict,
-                simple_parameters,
-                span,
-                source,
-                lazy,
-                body,
-            }))
-        };
+        let function =
+            |Head { name, length, kind, coroutine, strict, simple_parameters, span, class_name, record }: Head| {
+                let is_in_source =
+                    |span: &Range<u32>| span.start <= span.end && span.end as usize <= self.source.bytes().len();
+                if !is_in_source(&span) || !is_in_source(&class_name) || record >= self.records.len() {
+                    return Err(damaged(&self.source, "a function lies outside it"));
+                }
+                let (name, source, body) = (name.into_owned(), self.source.clone(), OnceLock::new());
+                let lazy = Some(Lazy::Stored(StoredBody { unit: self.clone(), record }));
+                Ok(Arc::new(Function {
+                    name,
+                    length,
+                    kind,
+                    coroutine,
+                    strict,
+                    simple_parameters,
+                    span,
+                    class_name,
+                    source,
+                    lazy,
+                    body,
+                }))
+            };
         heads.into_iter().map(function).collect()
     }
 
@@ -229,12 +254,12 @@ impl StoredBody {
 
 /// Decodes what [`encode_script`] made of the same source. The verifier finds damage, but the caller must trust the
 /// bytes before it runs the result.
-pub fn decode_script(source: &Arc<Source>, bytes: &[u8]) -> Result<Arc<Function>, CompileError> {
+pub fn decode_script(source: &Arc<Source>, bytes: &SharedBytes) -> Result<Arc<Function>, CompileError> {
     Unit::open(source, bytes, false).map(|((), [script])| script)
 }
 
 /// As [`decode_script`].
-pub fn decode_module(source: &Arc<Source>, bytes: &[u8]) -> Result<Arc<Module>, CompileError> {
+pub fn decode_module(source: &Arc<Source>, bytes: &SharedBytes) -> Result<Arc<Module>, CompileError> {
     let (tables, [hoist, body]) = Unit::open::<Tables, 2>(source, bytes, true)?;
     let (requests, imports, local_exports, indirect_exports, star_exports, scope_size) = tables;
     let requested = imports.iter().map(|it| it.request).chain(indirect_exports.iter().map(|it| it.request));

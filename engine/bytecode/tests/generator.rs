@@ -145,7 +145,7 @@ fn stored_functions_are_decoded_on_demand_and_unchanged() {
     for entry in std::fs::read_dir("tests/programs").unwrap() {
         let original = script(&std::fs::read_to_string(entry.unwrap().path()).unwrap()).unwrap();
         let bytes = limited(|limits| stored::encode_script(&original, limits)).unwrap();
-        let decoded = stored::decode_script(&original.source, &bytes).unwrap();
+        let decoded = stored::decode_script(&original.source, &bytes.into()).unwrap();
         assert!(decoded.body().is_none());
         assert!(limited(|limits| decoded.compile(limits)).unwrap().functions.iter().all(|it| it.body().is_none()));
         assert_eq!(listing(&with_inner(&decoded)), listing(&with_inner(&original)));
@@ -161,7 +161,7 @@ fn damage_to_stored_code_gives_an_error_or_code_that_verifies() {
         let mut damaged = bytes.clone();
         damaged[index] ^= 0x55;
         let decode = |limits: &Limits| {
-            let mut pending = vec![stored::decode_script(&original.source, &damaged)?];
+            let mut pending = vec![stored::decode_script(&original.source, &damaged.clone().into())?];
             while let Some(function) = pending.pop() {
                 pending.extend(function.compile(limits)?.functions.iter().cloned());
             }

@@ -38,9 +38,9 @@ pub fn is_compiled(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == EXTENSION)
 }
 
-pub fn open(engine: &Engine, file: &Path, bytes: &[u8]) -> Result<Bundle, Failure> {
+pub fn open(engine: &Engine, file: &Path, bytes: Vec<u8>) -> Result<Bundle, Failure> {
     // SAFETY: the user has chosen to run this file as compiled code, and vouches for it as for any program.
-    unsafe { Bundle::from_trusted_bytes(engine, bytes) }.map_err(|error| match error.downcast_ref::<FormatError>() {
+    unsafe { Bundle::from_trusted_vec(engine, bytes) }.map_err(|error| match error.downcast_ref::<FormatError>() {
         Some(reason) => Failure::Usage(format!("cannot run {}: {reason}", file.display())),
         None => error.into(),
     })
@@ -61,7 +61,7 @@ impl Request {
     fn gather(&self) -> Result<Bundle, Failure> {
         let engine = Engine::with_limits(CompileLimits { time: Duration::MAX, ..CompileLimits::default() });
         if is_compiled(&self.entry) && self.include.is_empty() {
-            return open(&engine, &self.entry, &files::read_bytes(&self.entry)?);
+            return open(&engine, &self.entry, files::read_bytes(&self.entry)?);
         }
         let name = files::name_of(&self.entry);
         let goal = self.script.then_some(Goal::Script).or(self.module.then_some(Goal::Module)).or(Goal::of_name(&name));

@@ -6,7 +6,7 @@ use crate::{files, host, options::RunOptions};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use windlass::{Code, Engine, Jit};
+use windlass::{Engine, Jit};
 
 /// Printing a syntax tree recurses on chains such as `a + b + …`, which the parser reads in a loop.
 pub const STACK_SIZE: usize = 1 << 30;
@@ -15,7 +15,7 @@ pub const STACK_SIZE: usize = 1 << 30;
 pub struct Request {
     stage: Stage,
     file: PathBuf,
-    /// Show only the functions of this name
+    /// Show only the functions of this name, such as move or Point.move
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
 }
@@ -35,17 +35,14 @@ pub enum Stage {
 }
 
 impl Stage {
-    /// Whether one of the optimizer's listings is of this stage, and of a function of this name.
-    pub fn matches(self, listing: &str, function: Option<&str>) -> bool {
-        let title = match self {
-            Stage::Ast | Stage::Bytecode => return false,
+    /// The title of one of the optimizer's listings, if that is of this stage.
+    pub fn title(self, listing: &str) -> Option<&str> {
+        listing.lines().next()?.strip_prefix(match self {
+            Stage::Ast | Stage::Bytecode => return None,
             Stage::Ir => "IR of ",
             Stage::Clif => "CLIF of ",
             Stage::Asm => "Assembly of ",
-        };
-        listing
-            .strip_prefix(title)
-            .is_some_and(|rest| function.is_none_or(|name| rest.starts_with(&format!("{name} "))))
+        })
     }
 }
 
@@ -54,18 +51,16 @@ pub fn dump(Request { stage, file, function }: &Request) -> Result<(), Failure> 
     let (wanted, listed) = (*stage, Arc::new(Mutex::new(String::new())));
     let listings = listed.clone();
     let keep = move |listing: &str| {
-        listings.lock().expect("it only appends").extend(wanted.matches(listing, None).then_some(listing));
+        listings.lock().expect("it only appends").extend(wanted.title(listing).map(|_| listing));
     };
     // Compiling at once lists a function however short the run is. Its output would be in the way.
     let builder = RunOptions::default().builder(&engine).console(std::io::stderr()).jit(Jit::Eager);
     let mut rt = builder.dump_jit(function.unwrap_or("*"), keep).build();
     let program = program::compile(&mut rt, Goal::of_name(&name), &name, &files::read_text(file)?)?;
-    let text = match (stage, &program) {
-        (Stage::Ast, Code::Script(script)) => script.syntax_tree(function),
-        (Stage::Ast, Code::Module(module)) => module.syntax_tree(function),
-        (Stage::Bytecode, Code::Script(script)) => script.bytecode(&engine, function)?,
-        (Stage::Bytecode, Code::Module(module)) => module.bytecode(&engine, function)?,
-        (Stage::Ir | Stage::Clif | Stage::Asm, _) => {
+    let text = match stage {
+        Stage::Ast => program.syntax_tree(function),
+        Stage::Bytecode => program.bytecode(&engine, function)?,
+        Stage::Ir | Stage::Clif | Stage::Asm => {
             rt.set("scriptArgs", [""; 0])?;
             crate::execute(&mut rt, &program, false)?;
             let listed = std::mem::take(&mut *listed.lock().expect("it only appends"));

@@ -1,5 +1,6 @@
 //! Reading and writing files, with errors that say which file and why.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -14,8 +15,12 @@ fn failed(verb: &str, what: &Path, error: io::Error) -> io::Error {
 }
 
 /// Takes UTF-8, or what a byte-order mark says.
-fn decode(bytes: &[u8]) -> io::Result<String> {
-    match encoding_rs::UTF_8.decode(bytes) {
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    match encoding_rs::UTF_8.decode(&bytes) {
+        // Most files need no copy.
+        (Cow::Borrowed(text), _, false) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(io::Error::other)
+        }
         (text, _, false) => Ok(text.into_owned()),
         (_, encoding, true) => {
             Err(io::Error::new(io::ErrorKind::InvalidData, format!("it is not {} text", encoding.name())))
@@ -28,12 +33,12 @@ pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
-    decode(&read_bytes(path)?).map_err(|error| failed("read", path, error))
+    decode(read_bytes(path)?).map_err(|error| failed("read", path, error))
 }
 
 pub fn read_standard_input() -> io::Result<String> {
     let mut bytes = vec![];
-    let text = io::stdin().read_to_end(&mut bytes).and_then(|_| decode(&bytes));
+    let text = io::stdin().read_to_end(&mut bytes).and_then(|_| decode(bytes));
     text.map_err(|error| failed("read", Path::new("standard input"), error))
 }
 

@@ -21,30 +21,52 @@ use std::process::ExitCode;
 use std::time::Duration;
 use windlass::{Code, Engine, Runtime, Value, block_on};
 
-/// Scripts recurse on this stack, whose size does not depend on the shell's limits.
-const STACK_SIZE: usize = 8 << 20;
+/// How deeply scripts can recurse must not depend on the shell's limits.
+const STACK_SIZE: usize = 6 << 20;
 const SAMPLE_INTERVAL: Duration = Duration::from_micros(500);
+
+// With the unwinder linked in, the command has one library fewer to load, and its executables one fewer to need.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle,+whole-archive")]
+unsafe extern "C" {}
 
 fn main() -> ExitCode {
     if let Some(bytes) = executable::embedded() {
-        return on_own_stack(STACK_SIZE, || {
+        return with_stack(STACK_SIZE, || {
             let options = RunOptions::of_executable();
             run_compiled(&options, Path::new(options.file().unwrap_or_default()), bytes?)
         });
     }
     let options = Options::parse();
     let size = if matches!(options.command, Some(Command::Dump(_))) { dump::STACK_SIZE } else { STACK_SIZE };
-    on_own_stack(size, || dispatch(options))
+    with_stack(size, || dispatch(options))
 }
 
-/// Where the system refuses a thread, the main one's stack has to do.
-fn on_own_stack(size: usize, work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
+/// Starting a thread takes a tenth of a short run, so the main one does the work if its stack can grow this far. It
+/// also has to do where the system refuses a thread.
+fn with_stack(size: usize, work: impl FnOnce() -> Result<(), Failure> + Send) -> ExitCode {
     let mut work = Some(work);
     let mut run = || work.take().expect("it runs once")().map_or_else(|failure| failure.report(), |()| 0);
+    if main_stack_size() >= size {
+        return run().into();
+    }
     let ended = std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(size).spawn_scoped(scope, &mut run).map(|thread| thread.join())
     });
     ended.unwrap_or_else(|_| Ok(run())).unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into()
+}
+
+fn main_stack_size() -> usize {
+    #[cfg(unix)]
+    {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call only fills in the limit, and leaves it at zero if it fails.
+        unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) };
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            return limit.rlim_cur as usize;
+        }
+    }
+    0
 }
 
 fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {
@@ -71,8 +93,7 @@ fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {
 
 fn run_compiled(options: &RunOptions, file: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
     let engine = Engine::new();
-    let bundle = compile::open(&engine, file, &bytes)?;
-    drop(bytes);
+    let bundle = compile::open(&engine, file, bytes)?;
     observe(options, options.builder(&engine).module_loader(bundle.clone()).build(), |rt| {
         execute(rt, bundle.entry(), false)
     })
@@ -91,10 +112,12 @@ fn observe(
         rt.start_profiling(SAMPLE_INTERVAL)?;
     }
     rt.set_deadline(options.deadline());
-    let result = work(&mut rt);
+    let result = work(&mut rt).map_err(|failure| failure.described(&mut rt));
     let profile = rt.stop_profiling();
     profile_file.map(|file| file.write(&profile.to_cpuprofile())).transpose()?;
-    report_file.map(|file| file.write(&report::page(&mut rt, &profile))).transpose()?;
+    report_file
+        .map(|file| file.write(&report::page(&mut rt, options.file().unwrap_or("a run"), &profile)))
+        .transpose()?;
     if options.stats {
         outcome::print_stats(&rt);
     }

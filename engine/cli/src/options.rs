@@ -132,8 +132,11 @@ enum JitMode {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Trace {
-    /// Compilations, failed guards and invalidations
-    #[value(aliases = ["tier", "deopt"])]
+    /// Functions that get machine code
+    Tier,
+    /// Machine code that is given up, for a failed guard or a changed assumption
+    Deopt,
+    /// Both of those
     Jit,
     /// Inline caches that change their state
     Ic,
@@ -246,11 +249,17 @@ impl RunOptions {
         if let Some(function) = &self.dump {
             builder = builder.dump_jit(function, log);
         }
-        if self.trace.contains(&Trace::Jit) {
-            builder = builder.trace_jit(log);
+        let [tier, deopt] =
+            [Trace::Tier, Trace::Deopt].map(|kind| self.trace.iter().any(|&it| it == kind || it == Trace::Jit));
+        if tier || deopt {
+            builder = builder.trace_jit(move |line| match line.starts_with("optimized") {
+                true if tier => eprintln!("[tier] {line}"),
+                false if deopt => eprintln!("[deopt] {line}"),
+                _ => {}
+            });
         }
         if self.trace.contains(&Trace::Gc) {
-            builder = builder.trace_gc(log);
+            builder = builder.trace_gc(|line| eprintln!("[gc] {line}"));
         }
         if self.trace.contains(&Trace::Ic) {
             builder = builder.trace_caches(log);

@@ -1,16 +1,19 @@
 //! What the command writes to standard error, and its exit statuses.
 
-use crate::host::{Exit, wants_colors};
+use crate::host::{Exit, MODULE, wants_colors};
 use unicode_width::UnicodeWidthStr;
-use windlass::{Error, Position, Runtime};
+use windlass::{Context, Error, Position, Runtime};
 
 /// How much of a long line is shown on each side of the fault, in bytes.
 const CONTEXT: usize = 60;
+const NODE_GLOBALS: [&str; 7] = ["require", "module", "exports", "process", "Buffer", "__dirname", "__filename"];
 
 pub enum Failure {
     /// The command was given something that it cannot use.
     Usage(String),
     Script(Error),
+    /// An exception, as its runtime has described it.
+    Uncaught(String),
 }
 
 impl From<Error> for Failure {
@@ -26,6 +29,14 @@ impl From<std::io::Error> for Failure {
 }
 
 impl Failure {
+    /// Puts an exception into words while its value can still be looked at.
+    pub fn described(self, cx: &mut Context) -> Failure {
+        match &self {
+            Failure::Script(error @ Error::Exception(_)) => Failure::Uncaught(describe(Some(cx), error, true)),
+            _ => self,
+        }
+    }
+
     /// Says why the run failed, and gives the exit status.
     pub fn report(&self) -> u8 {
         let error = match self {
@@ -33,12 +44,16 @@ impl Failure {
                 eprintln!("windlass: {message}");
                 return 2;
             }
+            Failure::Uncaught(text) => {
+                eprintln!("{text}");
+                return 1;
+            }
             Failure::Script(error) => error,
         };
         if let Some(Exit(status)) = error.downcast_ref() {
             return *status;
         }
-        eprintln!("{}", describe(error, true));
+        eprintln!("{}", describe(None, error, true));
         match error {
             Error::TimeLimit => 3,
             Error::MemoryLimit => 4,
@@ -47,13 +62,16 @@ impl Failure {
     }
 }
 
-/// An error with its stack and, if `with_source`, its line.
-pub fn describe(error: &Error, with_source: bool) -> String {
+/// An error with its stack and, if `with_source`, its line. Given its runtime, a thrown object shows its properties.
+pub fn describe(cx: Option<&mut Context>, error: &Error, with_source: bool) -> String {
     let colors = wants_colors(std::io::stderr());
     let paint = |code: &str, text: &str| if colors { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() };
     let Error::Exception(exception) = error else { return format!("windlass: {error}") };
-    let whole = format!("Uncaught {exception:#}");
+    let object = exception.value().filter(|value| value.as_object().is_some());
+    let shown = cx.zip(object).and_then(|(cx, value)| cx.inspect(value).ok());
+    let whole = format!("Uncaught {}", shown.unwrap_or_else(|| format!("{exception:#}")));
     let (title, stack) = whole.split_at(whole.find("\n    at ").unwrap_or(whole.len()));
+    let place = exception.position().map(Position::to_string).filter(|place| !stack.contains(place));
     let mut text = paint("1;31", title);
     if let Some(position) = exception.position().filter(|_| with_source) {
         let ([before, fault, after], number) = (cut_line(position), position.line().to_string());
@@ -62,7 +80,11 @@ pub fn describe(error: &Error, with_source: bool) -> String {
         text += &format!("\n{} {before}{fault}{after}", margin(&number));
         text += &format!("\n{} {}{carets}", margin(""), " ".repeat(before.width()));
     }
-    text + &paint("2", stack)
+    text += &paint("2", &(place.map(|place| format!("\n    at {place}")).unwrap_or_default() + stack));
+    if exception.message().strip_suffix(" is not defined").is_some_and(|name| NODE_GLOBALS.contains(&name)) {
+        text += &format!("\nThat is one of Node's globals. Windlass has `import`, and the module \"{MODULE}\".");
+    }
+    text
 }
 
 /// The line of a position before, at and after the fault, cut short and safe to show on a terminal.

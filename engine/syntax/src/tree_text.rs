@@ -15,14 +15,19 @@ struct Node {
 }
 
 impl Parsed<'_> {
-    /// The whole tree, or the subtrees of the functions of one name. `place` describes an offset in the source.
-    pub fn tree_text(&self, function: Option<&str>, place: &dyn Fn(u32) -> String) -> String {
+    /// The whole tree, or the subtrees of the functions and classes at some offsets. `place` describes an offset in the source.
+    pub fn tree_text(&self, starts: Option<&[u32]>, place: &dyn Fn(u32) -> String) -> String {
         let debug = format!("{:?}", self.function);
         let (root, mut text) = (self.read(&mut debug.as_str(), place), String::new());
         let mut pending = vec![&root];
+        let spans: Vec<_> = starts.into_iter().flatten().map(|&start| format!("span: {}", place(start))).collect();
+        let is_wanted = |node: &Node| node.children.first().is_some_and(|span| spans.contains(&span.head));
         while let Some(node) = pending.pop() {
-            let named = |name| node.children.iter().any(|child| child.head == format!("name: {name}"));
-            if function.is_none_or(|name| node.head.ends_with("Function { ") && named(name)) {
+            let is_function = node.head.ends_with("Function { ") && !std::ptr::eq(node, &root);
+            if starts.is_none()
+                || is_function && node.children.first().is_some_and(is_wanted)
+                || node.head.ends_with("Class { ") && is_wanted(node)
+            {
                 node.write(&mut text, Some(0));
                 text.push('\n');
             } else {

@@ -217,12 +217,22 @@ impl Iterator for Cursor {
     }
 }
 
+#[inline(always)]
+fn cursor_of(iterator: Object) -> Option<Cursor> {
+    iterators::position(iterator).map(|position| Cursor { table: Table::assume(iterator.internal(SOURCE)), position })
+}
+
+/// What an iterator of a map or a set has yet to visit, without advancing it. `None` for any other object.
+pub fn unvisited(vm: &Vm, object: Object) -> Option<(impl Iterator<Item = (Value, Value)> + use<>, Yields)> {
+    let is_iterator = object.is(vm, &iterators::MAP_ITERATOR) || object.is(vm, &iterators::SET_ITERATOR);
+    is_iterator.then(|| (cursor_of(object).into_iter().flatten(), Yields::of(object)))
+}
+
 /// Advances the iterator of a map or a set.
 #[inline]
 pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
-    let Some(position) = iterators::position(iterator) else { return Ok(None) };
-    let table = Table::assume(iterator.internal(SOURCE));
-    let mut cursor = Cursor { table, position };
+    let Some(mut cursor) = cursor_of(iterator) else { return Ok(None) };
+    let table = cursor.table;
     let Some((key, value)) = cursor.next() else {
         iterator.set_internal(vm, POSITION, Value::UNDEFINED);
         return Ok(None);
@@ -231,9 +241,15 @@ pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
         iterator.set_internal(vm, SOURCE, cursor.table);
     }
     iterator.set_internal(vm, POSITION, cursor.position);
-    Ok(Some(match Yields::of(iterator) {
+    item(vm, Yields::of(iterator), key, value).map(Some)
+}
+
+/// What an iterator gives for an entry.
+#[inline(always)]
+pub fn item(vm: &mut Vm, yields: Yields, key: Value, value: Value) -> Result<Value> {
+    Ok(match yields {
         Yields::Keys => key,
         Yields::Values => value,
         Yields::Entries => Array::from_values(vm, &[key, value])?.into(),
-    }))
+    })
 }

@@ -79,6 +79,12 @@ impl Coroutine {
         }
     }
 
+    /// The offset of the `Suspend` at which it has stopped.
+    #[inline]
+    pub(crate) fn offset(self) -> u32 {
+        (self.0.internal(Coroutine::STATE).as_raw() >> 8) as u32
+    }
+
     /// The state of a coroutine that stopped at the `Suspend` at `offset`.
     #[inline]
     pub fn suspended_state(offset: u32, reason: Suspension) -> Value {
@@ -109,7 +115,7 @@ impl Coroutine {
     #[inline(always)]
     pub fn resume(self, vm: &mut Vm, value: Value, mode: Resumption) -> Completion {
         assert!(matches!(self.status(), Status::Suspended(_)));
-        let offset = (self.0.internal(Coroutine::STATE).as_raw() >> 8) as u32;
+        let offset = self.offset();
         self.set_state(Value::raw(Coroutine::RUNNING));
         let result = crate::interpreter::resume(vm, self, offset, value, mode);
         if self.status() == Status::Running {

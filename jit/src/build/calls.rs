@@ -73,6 +73,7 @@ impl Builder<'_> {
         dst: Register,
     ) -> Option<NodeId> {
         let (link, frequency) = ((CallKind::Call, dst), self.frequency(site));
+        self.offer_sample();
         match self.expect_target(site, callee) {
             (callee, Some(info)) => self.call_function(info, [callee, this], None, arguments, link, frequency),
             (callee, None) => self.call_value(callee, this, arguments, link, frequency),
@@ -210,7 +211,15 @@ impl Builder<'_> {
     }
 
     /// Returns from the innermost function.
+    /// A profiler takes its samples at polls. With one on each side of a call, time goes to the function that spent it.
+    fn offer_sample(&mut self) {
+        if self.vm.hooks.on_poll.is_some() {
+            self.emit(Op::Poll, &[]);
+        }
+    }
+
     pub(super) fn leave(&mut self, result: NodeId) -> Option<()> {
+        self.offer_sample();
         if self.frame().inlined.is_some() {
             let path = self.park();
             self.frame_mut().returns.push((path, result));

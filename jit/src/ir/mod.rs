@@ -105,6 +105,11 @@ impl Node {
         Node { ty, ..self }
     }
 
+    /// Whether its origin tells a reader anything.
+    pub fn has_source(&self) -> bool {
+        !matches!(self.op, Op::Parameter(_) | Op::FrameRegister(_) | Op::Phi | Op::Jump)
+    }
+
     /// Whether the node must stay although nothing uses it.
     pub fn is_required(&self) -> bool {
         match self.op.role() {

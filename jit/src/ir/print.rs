@@ -1,6 +1,6 @@
 //! The graph as text. Nodes and blocks are numbered in order, and no address is shown, so the text is repeatable.
 
-use super::{Callee, FloatOp, Graph, NodeId, Op, Rep, Shapes, Test, Type};
+use super::{Callee, FloatOp, Graph, NodeId, Op, OriginId, Rep, Shapes, Test, Type};
 use hashbrown::HashMap;
 use std::fmt::{self, Debug, Display, Formatter};
 
@@ -54,6 +54,13 @@ impl Graph {
 
 impl Display for Graph {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.write(f, &mut |_| None)
+    }
+}
+
+impl Graph {
+    /// `comment` may give a line to put above a node of an origin.
+    pub fn write(&self, f: &mut dyn fmt::Write, comment: &mut dyn FnMut(OriginId) -> Option<String>) -> fmt::Result {
         let nodes_of = |block: super::BlockId| self[block].phis.iter().chain(&self[block].nodes).copied();
         let values = self.order.iter().flat_map(|&block| nodes_of(block)).filter(|&node| self[node].rep != Rep::None);
         let numbers: HashMap<_, _> = values.zip(0..).collect();
@@ -63,6 +70,9 @@ impl Display for Graph {
             writeln!(f, "b{number}:{header}{}", if cold { " cold" } else { "" })?;
             for id in nodes_of(block) {
                 let node = &self[id];
+                if node.has_source() {
+                    comment(node.origin).into_iter().try_for_each(|line| writeln!(f, "  {line}"))?;
+                }
                 write!(f, "  ")?;
                 match node.rep {
                     Rep::None => {}

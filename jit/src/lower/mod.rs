@@ -20,8 +20,8 @@ use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, SigRef, Signature,
-    StackSlot, StackSlotData, StackSlotKind, Type, UserFuncName, Value,
+    AbiParam, Block, BlockArg, DebugTag, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, SigRef,
+    Signature, StackSlot, StackSlotData, StackSlotKind, Type, UserFuncName, Value,
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -86,6 +86,7 @@ pub fn lower(
     addresses: Addresses,
     exits: &mut ExitTable,
     backend: &Backend,
+    is_listed: bool,
 ) -> Function {
     let isa = &*backend.isa;
     let count = match graph.convention {
@@ -126,7 +127,7 @@ pub fn lower(
         builder,
     };
     lowering.prologue(calls(true).any(|op| op.writes().contains(Regions::SCRIPT)));
-    lowering.body();
+    lowering.body(is_listed);
     lowering.finish_exits();
     lowering.builder.seal_all_blocks();
     lowering.builder.finalize(isa.frontend_config());
@@ -173,7 +174,7 @@ impl Lowering<'_> {
         self.enter(next);
     }
 
-    fn body(&mut self) {
+    fn body(&mut self, is_listed: bool) {
         let graph = self.graph;
         for &id in &graph.order[1..] {
             let block = self.builder.create_block();
@@ -193,6 +194,10 @@ impl Lowering<'_> {
             let allocates = |id: &NodeId| matches!(graph[*id].op, Op::Allocate(_));
             for run in needed.chunk_by(|first, second| allocates(first) && allocates(second)) {
                 self.node = &graph[run[0]];
+                if is_listed && self.node.has_source() {
+                    let point = self.builder.ins().sequence_point();
+                    self.builder.func.debug_tags.set(point, [DebugTag::User(self.node.origin.0)]);
+                }
                 match allocates(&run[0]) {
                     true => run.chunks(heap::MAX_FOLDED).for_each(|cells| self.allocate(cells)),
                     false => self.values[run[0].index()] = self.lower_node(block),

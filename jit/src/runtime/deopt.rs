@@ -88,9 +88,7 @@ impl ExitTable {
             _ if site.function.history().note_exit(site.offset) => feedback.add_hint(site.offset, Hint::EXITED),
             _ => {}
         }
-        vm.tiering.counters.deoptimizations += 1;
-        vm.tiering.trace(|| format!("deoptimized {} at {}: {}", code.describe(), site.describe(), exit.reason.text()));
-        code.discard(vm);
+        site.deoptimize(vm, exit.reason.text());
     }
 }
 

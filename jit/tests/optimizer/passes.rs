@@ -9,7 +9,7 @@ fn graph(source: &str, call: &str) -> String {
     let listings = Lines::default();
     Traced::hot_in(builder(Jit::Eager).dump_jit("f", listings.log()), source, call);
     let last = listings.take().into_iter().rfind(|listing| listing.starts_with("IR of f")).expect("f was compiled");
-    last.split_once('\n').expect("the graph follows its title").1.to_owned()
+    last.split_inclusive('\n').skip(1).filter(|line| !line.starts_with("  ; ")).collect()
 }
 
 #[test]

@@ -87,3 +87,13 @@ console.log({ text: "a long line of text that goes on and on for a while\nand th
 // expect:   text: 'a long line of text that goes on and on for a while\n' +
 // expect:     'and then a second one, which is long too'
 // expect: }
+
+Error.stackTraceLimit = 0;
+console.log(new (class ValidationError extends Error {})("m"), new (class A extends Error {})("m"));
+// expect: [ValidationError: m] [A [Error]: m]
+const keys = new Map([[1, 2], [3, 4]]).keys();
+keys.next();
+console.log(keys, keys.next().value, new Set([1]).entries(), new Proxy([1], {}));
+// expect: [Map Iterator] {} 3 [Set Entries] { [ 1, 1 ] } Proxy([ 1 ])
+console.log(new Set([1, 2]).values(), new (class A extends Date {})(0), Object.setPrototypeOf([1], null));
+// expect: [Set Iterator] { 1, 2 } A 1970-01-01T00:00:00.000Z [Array(1): null prototype] [ 1 ]

@@ -13,7 +13,7 @@ for (let i = 0; i < 200; i++) run([1, 2, 3], () => {});
 console.log(run([1, , 3, ,], () => {})); // expect: 1,3|1,,3,|1,3|4|true|true|undefined|1
 console.log(run([1, 2, 3], a => (a.length = 1))); // expect: 1|1,,|1|1|false|true|undefined|1
 console.log(run([1, 2], a => a.push(9))); // expect: 1,2|1,2|1,2|3|false|true|undefined|-1
-console.log([1].map(() => new Error().stack.split("\n").length)[0]); // expect: 3
+console.log([1].map(() => new Error().stack.split("\n").slice(2, -1))[0]); // expect: [ '    at Array.map (<anonymous>)' ]
 let setterRuns = 0;
 const trap = () => Object.defineProperty(Array.prototype, 1, { set() { setterRuns++ }, configurable: true });
 console.log([5, 6].map(x => (trap(), x)).join(), setterRuns); // expect: 5,6 0

@@ -11,7 +11,7 @@ use crate::{Code, Engine, Error, Module, ModuleLoader, ModuleSource, Result, Scr
 use envelope::{Entry, Envelope, Kind};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
-use windlass_bytecode::{Source, stored};
+use windlass_bytecode::{SharedBytes, Source, stored};
 
 /// A script or a module with all that it imports. It is the [`ModuleLoader`] for its own code, and clones share that
 /// code among any number of runtimes.
@@ -53,7 +53,7 @@ struct Unit {
 enum Content {
     Code(Code),
     /// A module's source, and its bytecode if that is to be used.
-    Stored(Arc<Source>, Option<Box<[u8]>>),
+    Stored(Arc<Source>, Option<SharedBytes>),
     Text(String),
 }
 
@@ -72,7 +72,7 @@ impl Bundle {
     ///
     /// If they are no compiled file, the error [holds](Error::downcast_ref) a [`FormatError`].
     pub fn from_bytes(engine: &Engine, bytes: &[u8]) -> Result<Bundle> {
-        Bundle::open(engine, bytes, false)
+        Bundle::open(engine, bytes, None)
     }
 
     /// Opens a compiled file and uses its bytecode, each function of which is decoded and verified when it is first
@@ -83,25 +83,39 @@ impl Bundle {
     /// The bytes must come from [`Bundle::to_bytes`]. The checksum and the verifier find accidents, but bytecode that
     /// is made to pass them can do whatever native code can.
     pub unsafe fn from_trusted_bytes(engine: &Engine, bytes: &[u8]) -> Result<Bundle> {
-        Bundle::open(engine, bytes, true)
+        // SAFETY: the caller's promise.
+        unsafe { Bundle::from_trusted_vec(engine, bytes.to_vec()) }
     }
 
-    fn open(engine: &Engine, bytes: &[u8], is_trusted: bool) -> Result<Bundle> {
+    /// Like [`Bundle::from_trusted_bytes`], and quicker for a large file, since the code stays in these bytes.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Bundle::from_trusted_bytes`].
+    pub unsafe fn from_trusted_vec(engine: &Engine, bytes: Vec<u8>) -> Result<Bundle> {
+        let file = SharedBytes::from(bytes);
+        Bundle::open(engine, &file, Some(&file))
+    }
+
+    /// `trusted` holds the bytes, if their bytecode may be used.
+    fn open(engine: &Engine, bytes: &[u8], trusted: Option<&SharedBytes>) -> Result<Bundle> {
         let Envelope { fingerprint, entries } = Envelope::read(bytes).map_err(Error::host)?;
-        let uses_bytecode = is_trusted && fingerprint == stored::FINGERPRINT;
+        let file = trusted.filter(|_| fingerprint == stored::FINGERPRINT);
         let Entry { kind, name, text, bytecode, .. } = entries[0];
-        let entry: Code = engine.within_limits(|limits| match (kind, uses_bytecode) {
-            (Kind::Script, true) => {
-                stored::decode_script(&Source::new(name, text), bytecode).map(|it| Script(it).into())
-            }
-            (_, true) => stored::decode_module(&Source::new(name, text), bytecode).map(|it| Module(it).into()),
-            (Kind::Script, false) => engine.script(name, text, limits).map(Code::from),
-            (_, false) => engine.module(name, text, limits).map(Code::from),
+        let stored = file.map(|file| (Source::within(name, file, text), file.share(bytecode)));
+        let entry: Code = engine.within_limits(|limits| match (kind, &stored) {
+            (Kind::Script, Some((source, code))) => stored::decode_script(source, code).map(|it| Script(it).into()),
+            (_, Some((source, code))) => stored::decode_module(source, code).map(|it| Module(it).into()),
+            (Kind::Script, None) => engine.script(name, text, limits).map(Code::from),
+            (_, None) => engine.module(name, text, limits).map(Code::from),
         })?;
         let units = entries.into_iter().enumerate().map(|(index, Entry { kind, name, text, imports, bytecode })| {
             let content = match kind {
                 _ if index == 0 => Content::Code(entry.clone()),
-                Kind::Module => Content::Stored(Source::new(name, text), uses_bytecode.then(|| bytecode.into())),
+                Kind::Module if let Some(file) = file => {
+                    Content::Stored(Source::within(name, file, text), Some(file.share(bytecode)))
+                }
+                Kind::Module => Content::Stored(Source::new(name, text), None),
                 Kind::Script | Kind::Text => Content::Text(text.into()),
             };
             let imports = imports.into_iter().map(|(specifier, target)| (specifier.into(), target)).collect();

@@ -1,5 +1,6 @@
 //! Values as text for people, in the form that Node gives them. No getter or proxy trap of a script's runs.
 
+mod heads;
 mod layout;
 mod objects;
 mod specifiers;
@@ -46,12 +47,22 @@ struct Inspector<'a> {
     latest_level: usize,
     indentation: usize,
     width: usize,
+    max_elements: usize,
 }
 
 impl<'a> Inspector<'a> {
     fn new(vm: &'a mut Vm, options: InspectOptions) -> Inspector<'a> {
         let (open, circular) = (List::new(), List::new());
-        Inspector { vm, options, open, circular, latest_level: 0, indentation: 0, width: layout::WIDTH }
+        Inspector {
+            vm,
+            options,
+            open,
+            circular,
+            latest_level: 0,
+            indentation: 0,
+            width: layout::WIDTH,
+            max_elements: MAX_ITEMS,
+        }
     }
 
     fn paint(&self, paint: Paint, text: impl std::fmt::Display) -> String {

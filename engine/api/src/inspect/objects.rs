@@ -1,32 +1,25 @@
 //! How each kind of object is shown: a head, the entries of what it contains, and then its properties.
 
+use super::heads::Form;
 use super::text::{Paint, counted, quote, remainder};
 use super::{Inspector, MAX_ITEMS, MAX_STRING, layout};
-use crate::convert::{copy_text, pairs_of};
+use crate::convert::pairs_of;
 use crate::vm::array_buffer::ArrayBuffer;
+use crate::vm::collection::{item, unvisited};
 use crate::vm::promise::Promise;
-use crate::vm::regexp::RegExp;
-use crate::vm::typed_array::TypedArray;
-use crate::vm::{ArrayFlags, Closure, Intrinsic, Key, List, Object, Property, Result, Value, key};
-use windlass_bytecode::{CoroutineKind, FunctionKind};
-
-/// What is known of an object before anything in it is shown.
-struct Form {
-    /// What comes before the opening bracket.
-    head: String,
-    /// Whether the head is the whole text when there are no entries, as with a function or a date.
-    stands_alone: bool,
-    /// The number of elements, if they go in square brackets.
-    length: Option<usize>,
-}
+use crate::vm::{ArrayFlags, Intrinsic, Key, List, Object, Property, Result, Value, key};
 
 impl Inspector<'_> {
-    pub(super) fn object(&mut self, mut object: Object) -> Result<String> {
+    pub(super) fn object(&mut self, object: Object) -> Result<String> {
         self.vm.check_stack()?;
-        while let Some((target, _)) = windlass_builtins::proxy::parts(self.vm, object) {
-            object = target;
-        }
-        if object.class(self.vm).name == "Proxy" {
+        if let Some((target, _)) = windlass_builtins::proxy::parts(self.vm, object) {
+            return Ok(format!(
+                "{}{}{}",
+                self.paint(Paint::Cyan, "Proxy("),
+                self.value(target.into())?,
+                self.paint(Paint::Cyan, ")")
+            ));
+        } else if object.class(self.vm).name == "Proxy" {
             return Ok(self.paint(Paint::Cyan, "<Revoked Proxy>"));
         } else if self.open.contains(&object.into()) {
             if self.number_of(object).is_none() {
@@ -34,8 +27,7 @@ impl Inspector<'_> {
             }
             return Ok(self.paint(Paint::Cyan, format_args!("[Circular *{}]", self.number_of(object).unwrap_or(0))));
         }
-        let name = self.class_name(object)?;
-        let form = self.form(object, &name)?;
+        let form = self.form(object)?;
         let keys = self.listed_keys(object, &form)?;
         let (open, close) = if form.length.is_some() { ('[', ']') } else { ('{', '}') };
         let mut head = if form.head.is_empty() { open.to_string() } else { format!("{} {open}", form.head) };
@@ -46,13 +38,12 @@ impl Inspector<'_> {
         }
         let level = self.open.len();
         if level > self.options.depth {
-            let bracketed = if name.starts_with('[') { name } else { format!("[{name}]") };
-            return Ok(self.paint(Paint::Cyan, bracketed));
+            return Ok(self.paint(Paint::Cyan, form.summary));
         }
         self.open.push(self.vm, object)?;
         self.latest_level = level;
         let (mut entries, numeric) = self.contents(object, &form)?;
-        let cut = entries.last().is_some_and(|last| last.starts_with("... ")) && keys.is_empty();
+        let cut = entries.iter().rposition(|entry| entry.starts_with("... ")).filter(|_| form.length.is_some());
         for &word in keys.iter() {
             entries.push(self.property(object, Key::from_word(word))?);
         }
@@ -61,10 +52,11 @@ impl Inspector<'_> {
             head = format!("{} {head}", self.paint(Paint::Cyan, format_args!("<ref *{number}>")));
         }
         let mut room = Some(self.width).filter(|_| self.latest_level - level < layout::COMPACT_LEVELS);
-        let (cells, tail) = entries.split_at(entries.len() - usize::from(cut));
+        let (cells, tail) = entries.split_at(cut.unwrap_or(entries.len()));
         if form.length.is_some()
             && self.width == layout::WIDTH
-            && let Some(rows) = layout::columns(cells, entries.len(), self.indentation, numeric && keys.is_empty())
+            && let Some(rows) =
+                layout::columns(cells, entries.len(), self.indentation, numeric && (cut.is_some() || keys.is_empty()))
         {
             (entries, room) = ([&rows, tail].concat(), None);
         }
@@ -73,123 +65,6 @@ impl Inspector<'_> {
 
     fn number_of(&self, object: Object) -> Option<usize> {
         self.circular.iter().position(|&known| known == object.into()).map(|index| index + 1)
-    }
-
-    /// A string property that is not empty.
-    fn text_of(&mut self, object: Object, key: Key) -> Result<Option<String>> {
-        let string = object.peek(self.vm, key).and_then(Value::as_string).filter(|string| !string.is_empty());
-        string.map(|string| copy_text(self.vm, string)).transpose()
-    }
-
-    /// The name of the nearest constructor that the object is an instance of.
-    fn class_name(&mut self, object: Object) -> Result<String> {
-        let mut link = object.shape(self.vm).prototype();
-        while let Some(prototype) = link {
-            let constructor = prototype.ordinary_get_own_property(self.vm, key!("constructor"));
-            if let Some(constructor) = constructor.and_then(|property| property.value.as_callable())
-                && let Some(name) = self.text_of(constructor, key!("name"))?
-            {
-                return Ok(if name == "Iterator" { "Object".into() } else { name });
-            }
-            link = prototype.shape(self.vm).prototype();
-        }
-        Ok(format!("[{}: null prototype]", object.class(self.vm).name))
-    }
-
-    fn standard_text(&mut self, owner: Intrinsic, method: Key, object: Object) -> Result<String> {
-        let value = self.vm.call_standard(owner, method, object.into(), &[])?;
-        value.to_string(self.vm).and_then(|text| copy_text(self.vm, text))
-    }
-
-    fn form(&mut self, object: Object, name: &str) -> Result<Form> {
-        let (value, class) = (Value::from(object), object.class(self.vm).name);
-        let tag = self.text_of(object, key!("@@toStringTag"))?.filter(|tag| !name.contains(tag));
-        let titled = |size: Option<usize>| {
-            let size = size.map(|size| format!("({size})")).unwrap_or_default();
-            format!("{name}{size}{}", tag.as_ref().map(|tag| format!(" [{tag}]")).unwrap_or_default())
-        };
-        let alone = |head| Ok(Form { head, stands_alone: true, length: None });
-        let (head, length) = match class {
-            _ if object.is_callable() => return self.function_head(object).and_then(alone),
-            "Error" => return self.error_head(object).and_then(alone),
-            "Date" if self.standard_text(Intrinsic::DatePrototype, key!("getTime"), object)? == "NaN" => {
-                return alone(self.paint(Paint::Magenta, "Invalid Date"));
-            }
-            "Date" => {
-                let text = self.standard_text(Intrinsic::DatePrototype, key!("toISOString"), object)?;
-                return alone(self.paint(Paint::Magenta, text));
-            }
-            "Boolean" | "Number" | "String" | "Symbol" | "BigInt" => {
-                let colors = std::mem::take(&mut self.options.colors);
-                let primitive = self.primitive(object.internal(0));
-                self.options.colors = colors;
-                let paint = if matches!(class, "String" | "Symbol") { Paint::Green } else { Paint::Yellow };
-                return alone(self.paint(paint, format_args!("[{class}: {}]", primitive?)));
-            }
-            "Arguments" => ("[Arguments]".into(), None),
-            "Module" => (name.into(), None),
-            "Map" | "Set" => (titled(Some(self.size(object)?)), None),
-            _ => match (object.as_array(), value.cast::<TypedArray>(), RegExp::of(self.vm, value)) {
-                (Some(array), ..) => {
-                    let length = Some(array.length() as usize);
-                    (if name == "Array" && tag.is_none() { String::new() } else { titled(length) }, length)
-                }
-                (_, Some(view), _) => (titled(Some(view.length())), Some(view.length())),
-                (.., Some(regexp)) => {
-                    let source = regexp.pattern().escaped_source(self.vm).and_then(|it| copy_text(self.vm, it))?;
-                    return alone(self.paint(Paint::Red, format_args!("/{source}/{}", regexp.pattern().flags())));
-                }
-                _ => (if name == "Object" && tag.is_none() { String::new() } else { titled(None) }, None),
-            },
-        };
-        Ok(Form { head, stands_alone: false, length })
-    }
-
-    fn size(&mut self, collection: Object) -> Result<usize> {
-        let owner =
-            if collection.class(self.vm).name == "Map" { Intrinsic::MapPrototype } else { Intrinsic::SetPrototype };
-        Ok(self.vm.call_standard(owner, key!("size"), collection.into(), &[])?.to_length(self.vm)? as usize)
-    }
-
-    fn function_head(&mut self, function: Object) -> Result<String> {
-        let own_name = function.ordinary_get_own_property(self.vm, key!("name")).is_some();
-        let name = self.text_of(function, key!("name"))?.filter(|_| own_name);
-        let code = Value::from(function).cast::<Closure>().map(|closure| closure.info().function());
-        let text = match code.map(|code| (code.kind, code.coroutine)) {
-            Some((FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor, _)) => {
-                let parent =
-                    function.shape(self.vm).prototype().map(|it| self.text_of(it, key!("name"))).transpose()?;
-                let heritage = parent.flatten().map(|parent| format!(" extends {parent}")).unwrap_or_default();
-                format!("[class {}{heritage}]", name.as_deref().unwrap_or("(anonymous)"))
-            }
-            other => {
-                let kind = match other.and_then(|(_, coroutine)| coroutine) {
-                    None => "",
-                    Some(CoroutineKind::Generator) => "Generator",
-                    Some(CoroutineKind::Async) => "Async",
-                    Some(CoroutineKind::AsyncGenerator) => "AsyncGenerator",
-                };
-                format!("[{kind}Function{}]", name.map_or(" (anonymous)".into(), |name| format!(": {name}")))
-            }
-        };
-        Ok(self.paint(Paint::Cyan, text))
-    }
-
-    fn error_head(&mut self, error: Object) -> Result<String> {
-        let stored = error.ordinary_get_own_property(self.vm, key!("stack"));
-        let standard = |stack: &Property| {
-            stack.accessor().is_none_or(|it| self.vm.is_intrinsic(it.getter(), Intrinsic::StackGetter))
-        };
-        let stack = stored.filter(standard).map(|stack| stack.read(self.vm, error.into())).transpose()?;
-        let text = match stack.and_then(Value::as_string).filter(|stack| !stack.is_empty()) {
-            Some(stack) => copy_text(self.vm, stack)?,
-            None => {
-                let parts = [self.text_of(error, key!("name"))?, self.text_of(error, key!("message"))?];
-                parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
-            }
-        };
-        let text = if text.contains("\n    at ") { text } else { format!("[{text}]") };
-        Ok(text.replace('\n', &format!("\n{:1$}", "", self.indentation)))
     }
 
     /// The keys that are shown after the contents.
@@ -220,6 +95,7 @@ impl Inspector<'_> {
         Ok(match object.class(self.vm).name {
             "Map" | "Set" => self.size(object)? > 0,
             "WeakMap" | "WeakSet" | "WeakRef" | "Promise" | "ArrayBuffer" | "DataView" => true,
+            _ if let Some((mut rest, _)) = unvisited(self.vm, object) => rest.next().is_some(),
             _ => form.length.is_some_and(|length| length > 0),
         })
     }
@@ -237,6 +113,11 @@ impl Inspector<'_> {
                 entries.push(if class == "Map" { format!("{key} => {}", self.inner(value)?) } else { key });
             }
             entries.extend(remainder(pairs.len() / 2 - entries.len(), "item"));
+        } else if let Some((mut rest, yields)) = unvisited(self.vm, object) {
+            for (key, value) in rest.by_ref().take(MAX_ITEMS) {
+                entries.push(item(self.vm, yields, key, value).and_then(|item| self.inner(item))?);
+            }
+            entries.extend(remainder(rest.try_fold(0, |count, _| self.vm.poll().map(|()| count + 1))?, "item"));
         } else if let Some(promise) = Promise::of(self.vm, object.into()) {
             entries.push(match promise.outcome() {
                 None => self.paint(Paint::Cyan, "<pending>"),
@@ -270,7 +151,7 @@ impl Inspector<'_> {
         let mut present =
             keys.iter().filter_map(|&word| Key::from_word(word).as_index()).map(|index| index as usize).peekable();
         let (mut entries, mut numeric, mut index) = (vec![], true, 0);
-        while index < length && entries.len() < MAX_ITEMS {
+        while index < length && entries.len() < self.max_elements {
             let next = if sparse { present.peek().map_or(length, |&next| next) } else { index };
             let property =
                 if next == index { object.get_own_property(self.vm, Key::index(index as u32))? } else { None };
@@ -307,7 +188,7 @@ impl Inspector<'_> {
         let units: Vec<u16> = match key.to_value(self.vm).as_string() {
             Some(name) if name.len() > MAX_STRING => return Ok(format!("{}: {value}", self.string(name)?)),
             Some(name) => name.units(self.vm)?.iter().collect(),
-            None => return Ok(format!("{}: {value}", self.paint(Paint::Green, key))),
+            None => return Ok(format!("{}: {value}", self.paint(Paint::Green, key.to_string().replace('\n', "\\n")))),
         };
         crate::convert::count_copy(self.vm, units.len())?;
         let name = String::from_utf16_lossy(&units);

@@ -47,8 +47,10 @@ fn substitute(vm: &mut Vm, specifier: char, value: Value, options: InspectOption
             return as_text(vm, json);
         }
         's' => {
-            let method = value.as_object().and_then(|object| object.peek(vm, key!("toString")));
-            let custom = method.is_some_and(|method| method.cast::<NativeFunction>().is_none());
+            let mut methods = [key!("toString"), key!("@@toPrimitive")]
+                .into_iter()
+                .filter_map(|key| value.as_object()?.peek(vm, key));
+            let custom = methods.any(|method| method.cast::<NativeFunction>().is_none());
             return if custom || value.is_string() || value.is_callable() {
                 as_text(vm, value)
             } else {

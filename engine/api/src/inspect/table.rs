@@ -1,8 +1,9 @@
 //! `console.table`: a row for each property or entry, and a column for each key that the rows have.
 
-use super::text::width;
+use super::text::{Paint, width};
 use super::{InspectOptions, Inspector};
 use crate::convert::{copy_text, count_copy, pairs_of};
+use crate::vm::object::PLAIN;
 use crate::vm::{Key, List, Object, Result, Value, Vm};
 use std::collections::HashMap;
 
@@ -50,8 +51,13 @@ impl Table {
 }
 
 fn cell(vm: &mut Vm, value: Value, options: InspectOptions) -> Result<String> {
+    let record = value.as_object().filter(|object| object.is(vm, &PLAIN));
+    let is_wide = record.map(|object| object.ordinary_own_keys(vm)).transpose()?.is_some_and(|keys| keys.len() > 2);
     let mut inspector = Inspector::new(vm, InspectOptions { depth: 0, ..options });
-    inspector.width = usize::MAX;
+    (inspector.width, inspector.max_elements) = (usize::MAX, 3);
+    if let Some(object) = record.filter(|_| is_wide) {
+        return inspector.form(object).map(|form| inspector.paint(Paint::Cyan, form.summary));
+    }
     inspector.value(value)
 }
 

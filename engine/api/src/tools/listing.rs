@@ -3,56 +3,59 @@
 use crate::vm::shape::{Location, ShapeFlags};
 use crate::vm::watch::Record;
 use crate::vm::{self, Closure, Feedback, Vm};
-use crate::{Context, Engine, IntoJs, Module, Result, Script, Value};
+use crate::{Code, Context, Engine, IntoJs, Module, Result, Script, Value};
 use std::fmt::Write;
-use std::sync::Arc;
-use windlass_bytecode::{Function, Source};
+use windlass_bytecode::{CompileError, Function, Limits};
 use windlass_syntax::{Arena, Goal, Keep};
 
-fn syntax_tree(source: &Source, goal: Goal, function: Option<&str>) -> String {
-    // The code has been compiled, so it is known to be valid and not too deep.
-    let (arena, limits) = (Arena::new(), windlass_syntax::Limits { stack_limit: 0, poll: &mut |_| true });
-    let place = |offset| format!("{}:{}", source.location(offset).line, source.location(offset).column);
-    let parsed = windlass_syntax::parse(&arena, source.bytes(), goal, Keep::All, limits);
-    parsed.map(|parsed| parsed.tree_text(function, &place)).unwrap_or_default()
-}
-
-impl Engine {
-    fn bytecode(&self, roots: &[&Arc<Function>], only: Option<&str>) -> Result<String> {
-        let (mut pending, mut listings) = (roots.iter().rev().copied().collect::<Vec<_>>(), vec![]);
-        while let Some(function) = pending.pop() {
-            pending.extend(self.within_limits(|limits| function.compile(limits))?.functions.iter().rev());
-            if only.is_none_or(|name| function.name.to_string() == name) {
-                listings.push(function.disassemble(true).to_string());
-            }
-        }
-        Ok(listings.join("\n"))
+/// The functions in some code, or those of one name, in the order of the source.
+fn functions<'a>(code: &'a Code, only: Option<&str>, limits: &Limits) -> Result<Vec<&'a Function>, CompileError> {
+    let (mut pending, mut found) = (code.roots(), vec![]);
+    pending.reverse();
+    while let Some(function) = pending.pop() {
+        pending.extend(function.compile(limits)?.functions.iter().rev().map(|inner| &**inner));
+        found.extend(only.is_none_or(|name| function.is_called(name)).then_some(function));
     }
+    Ok(found)
 }
 
-impl Script {
+impl Code {
     /// The syntax tree, or that of the functions of one name. Takes stack in proportion to the tree's depth.
     pub fn syntax_tree(&self, function: Option<&str>) -> String {
-        syntax_tree(&self.0.source, Goal::Script, function)
+        // The code has been compiled, so it is known to be valid and not too deep.
+        let named = |name| functions(self, Some(name), &Limits { stack_limit: 0, proceed: &|_| true });
+        let starts: Option<Vec<_>> =
+            function.map(|name| named(name).iter().flatten().map(|it| it.span.start).collect());
+        let (arena, limits) = (Arena::new(), windlass_syntax::Limits { stack_limit: 0, poll: &mut |_| true });
+        let (source, goal) = (self.source(), if matches!(self, Code::Script(_)) { Goal::Script } else { Goal::Module });
+        let place = |offset| format!("{}:{}", source.location(offset).line, source.location(offset).column);
+        let parsed = windlass_syntax::parse(&arena, source.bytes(), goal, Keep::All, limits);
+        parsed.map(|parsed| parsed.tree_text(starts.as_deref(), &place)).unwrap_or_default()
     }
 
     /// The bytecode of all functions, or of those of one name, with their source lines.
     pub fn bytecode(&self, engine: &Engine, function: Option<&str>) -> Result<String> {
-        engine.bytecode(&[&self.0], function)
+        let found = engine.within_limits(|limits| functions(self, function, limits))?;
+        Ok(found.iter().map(|function| function.disassemble(true).to_string()).collect::<Vec<_>>().join("\n"))
     }
 }
 
-impl Module {
-    /// As [`Script::syntax_tree`].
-    pub fn syntax_tree(&self, function: Option<&str>) -> String {
-        syntax_tree(self.0.source(), Goal::Module, function)
-    }
+macro_rules! listings {
+    ($($code:ty)*) => {$(
+        impl $code {
+            /// As [`Code::syntax_tree`].
+            pub fn syntax_tree(&self, function: Option<&str>) -> String {
+                Code::from(self.clone()).syntax_tree(function)
+            }
 
-    /// As [`Script::bytecode`].
-    pub fn bytecode(&self, engine: &Engine, function: Option<&str>) -> Result<String> {
-        engine.bytecode(&[&self.0.hoist, &self.0.body], function)
-    }
+            /// As [`Code::bytecode`].
+            pub fn bytecode(&self, engine: &Engine, function: Option<&str>) -> Result<String> {
+                Code::from(self.clone()).bytecode(engine, function)
+            }
+        }
+    )*};
 }
+listings!(Script Module);
 
 fn feedback_of(vm: &mut Vm, function: &Value) -> vm::Result<Feedback> {
     let value = function.into_raw(vm)?;
@@ -63,6 +66,14 @@ impl Context {
     /// A function's bytecode, with its source lines.
     pub fn bytecode_of(&mut self, function: &Value) -> Result<String> {
         self.enter(|vm| Ok(feedback_of(vm, function)?.info().function().disassemble(true).to_string()))
+    }
+
+    /// The titles under which `RuntimeBuilder::dump_jit` has listed the machine code that a function has now.
+    pub fn compilations_of(&mut self, function: &Value) -> Result<Vec<String>> {
+        self.enter(|vm| {
+            vm.poll()?;
+            Ok(feedback_of(vm, function)?.codes().map(|code| code.describe()).collect())
+        })
     }
 
     /// The state of each of a function's inline caches, and the shapes that it has seen.

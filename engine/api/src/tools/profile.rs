@@ -1,11 +1,12 @@
-//! A sampling profiler. A thread raises the runtime's poll word at an interval, and the script takes the sample itself
-//! at its next call or loop iteration. So time in a built-in counts towards its caller.
+//! A sampling profiler. A thread counts ticks and raises the runtime's poll word, and the script gives those ticks to its
+//! stack at its next poll. While a profiler runs, compiled code polls around calls too.
 
 use crate::vm::Vm;
+use crate::vm::stack_trace::StackFrame;
 use crate::{Context, Error, Frame, Result};
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use windlass_bytecode::Function;
@@ -29,7 +30,8 @@ pub struct Profile {
 /// A function, as it was called along one path.
 #[derive(Clone, Debug, Default)]
 pub struct ProfileNode {
-    /// The function's name and where it starts. The root has none.
+    /// The function's name and where it starts. The root has none. A built-in, `(garbage collector)` and `(program)`, which
+    /// is the time outside scripts, have an empty file name.
     pub frame: Option<Frame>,
     /// The indices of the nodes that it called.
     pub children: Vec<usize>,
@@ -46,14 +48,49 @@ pub struct Pause {
     pub footprint: [usize; 2],
 }
 
+/// What a node stands for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Work {
+    /// By its address.
+    Function(usize),
+    Engine(String),
+}
+
 struct Recording {
     profile: Profile,
     start: Instant,
-    due: Arc<AtomicBool>,
-    /// Each node by its parent and its function, which is kept so that its address stays its own.
-    nodes: HashMap<(usize, usize), (usize, Arc<Function>)>,
+    /// The ticks that have no sample yet.
+    ticks: Arc<AtomicU32>,
+    /// Each node by its parent. A node's frame keeps the source, but its function must be kept too, so that the address
+    /// stays its own.
+    nodes: HashMap<(usize, Work), (usize, Option<Arc<Function>>)>,
     /// Dropping this ends the thread.
     _running: mpsc::Sender<()>,
+}
+
+impl Recording {
+    fn child(&mut self, parent: usize, work: Work, function: Option<&Arc<Function>>) -> usize {
+        let nodes = &mut self.profile.nodes;
+        let add = |(_, work): &(usize, Work)| {
+            let frame = match work {
+                Work::Function(_) => function.map(|function| Frame::at_start(function)),
+                Work::Engine(name) => Some(Frame::of_engine(name)),
+            };
+            let index = nodes.len();
+            nodes.push(ProfileNode { frame, children: vec![] });
+            nodes[parent].children.push(index);
+            (index, function.cloned())
+        };
+        self.nodes.entry((parent, work)).or_insert_with_key(add).0
+    }
+
+    /// Spreads the ticks that are due over the time since the last sample.
+    fn spend_ticks(&mut self, node: usize) {
+        let (ticks, samples) = (self.ticks.swap(0, Relaxed), &mut self.profile.samples);
+        let last = samples.last().map_or(Duration::ZERO, |&(time, _)| time);
+        let step = (self.start.elapsed() - last) / ticks.max(1);
+        samples.extend((1..=ticks).map(|tick| (last + step * tick, node)));
+    }
 }
 
 fn recording(vm: &mut Vm) -> &mut Option<Recording> {
@@ -61,32 +98,31 @@ fn recording(vm: &mut Vm) -> &mut Option<Recording> {
 }
 
 fn sample(vm: &mut Vm) {
-    if !recording(vm).as_ref().is_some_and(|recording| recording.due.swap(false, Relaxed)) {
+    if recording(vm).as_ref().is_none_or(|recording| recording.ticks.load(Relaxed) == 0) {
         return;
     }
     let mut stack = vec![];
-    let _ = vm.walk_stack(|info, _| {
-        stack.push(info);
+    let _ = vm.walk_stack(|info, offset| {
+        stack.push(StackFrame { info, offset, is_awaiting: false });
         if stack.len() < MAX_FRAMES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    stack.iter().filter_map(|info| info.existing_feedback()).for_each(|feedback| vm.caches.register(feedback));
-    let Some(Recording { profile, nodes, start, .. }) = recording(vm) else { return };
-    let leaf = stack.iter().rev().map(|info| info.function()).fold(0, |parent, function| {
-        let add = || {
-            let node = profile.nodes.len();
-            profile.nodes.push(ProfileNode { frame: Some(Frame::at_start(function)), children: vec![] });
-            profile.nodes[parent].children.push(node);
-            (node, function.clone())
-        };
-        nodes.entry((parent, Arc::as_ptr(function) as usize)).or_insert_with(add).0
-    });
-    profile.samples.push((start.elapsed(), leaf));
+    stack.iter().filter_map(|frame| frame.info.existing_feedback()).for_each(|feedback| vm.caches.register(feedback));
+    let Some(recording) = recording(vm) else { return };
+    let mut node = if stack.is_empty() { recording.child(0, Work::Engine("(program)".into()), None) } else { 0 };
+    for frame in stack.iter().rev() {
+        let function = frame.info.function();
+        node = recording.child(node, Work::Function(Arc::as_ptr(function) as usize), Some(function));
+        node = frame.builtin().map_or(node, |name| recording.child(node, Work::Engine(name), None));
+    }
+    recording.spend_ticks(node);
 }
 
 fn note_pause(vm: &mut Vm, duration: Duration, before: usize) {
     let footprint = [before, vm.heap.footprint()];
-    if let Some(Recording { profile, start, .. }) = recording(vm) {
-        profile.pauses.push(Pause { time: start.elapsed(), duration, footprint });
+    if let Some(recording) = recording(vm) {
+        recording.profile.pauses.push(Pause { time: recording.start.elapsed(), duration, footprint });
+        let node = recording.child(0, Work::Engine("(garbage collector)".into()), None);
+        recording.spend_ticks(node);
     }
 }
 
@@ -102,18 +138,18 @@ impl Context {
     /// # Ok::<(), windlass::Error>(())
     /// ```
     pub fn start_profiling(&mut self, interval: Duration) -> Result<()> {
-        let (due, remote) = (Arc::new(AtomicBool::new(false)), self.state().shared.remote.clone());
-        let ((_running, stopped), flag) = (mpsc::channel(), due.clone());
+        let (ticks, remote) = (Arc::new(AtomicU32::new(0)), self.state().shared.remote.clone());
+        let ((_running, stopped), count) = (mpsc::channel(), ticks.clone());
         let tick = move || {
             while stopped.recv_timeout(interval) == Err(mpsc::RecvTimeoutError::Timeout) {
-                flag.store(true, Relaxed);
+                count.fetch_add(1, Relaxed);
                 remote.with(|signals| signals.wake());
             }
         };
         std::thread::Builder::new().name("windlass-profiler".into()).spawn(tick).map_err(Error::host)?;
         let profile = Profile { nodes: vec![ProfileNode::default()], ..Profile::default() };
         *recording(&mut self.vm) =
-            Some(Recording { profile, start: Instant::now(), due, nodes: HashMap::new(), _running });
+            Some(Recording { profile, start: Instant::now(), ticks, nodes: HashMap::new(), _running });
         self.vm.hooks.on_poll = Some(sample);
         self.vm.hooks.after_collection = Some(note_pause);
         Ok(())
@@ -131,11 +167,11 @@ impl Profile {
     /// The profile in the `.cpuprofile` format, which Chrome's developer tools, VS Code and speedscope open.
     pub fn to_cpuprofile(&self) -> String {
         let node = |(index, node): (usize, &ProfileNode)| {
-            let at = node.frame.as_ref().map(Frame::position);
+            let at = node.frame.as_ref().map(Frame::position).filter(|at| !at.file().is_empty());
             serde_json::json!({
                 "id": index + 1,
                 "callFrame": {
-                    "functionName": node.frame.as_ref().map_or("(root)", Frame::function),
+                    "functionName": node.frame.as_ref().map_or("(root)", Frame::label),
                     "scriptId": "0",
                     "url": at.map_or("", |at| at.file()),
                     "lineNumber": at.map_or(0, |at| i64::from(at.line())) - 1,

@@ -62,3 +62,25 @@ fn a_thrown_primitive_has_a_position() {
     let error = builder().build().eval_named::<()>("plain.js", "\n  throw 'text'").unwrap_err();
     assert_eq!(error.to_string(), "text at plain.js:2:3");
 }
+
+#[test]
+fn a_stack_names_classes_built_ins_and_awaiting_functions_in_every_tier() {
+    let source = "class Shelf { fill(n) { return [n].map(check) } }
+function check(n) { if (n == 30000) JSON.parse('{') }
+async function work() { await 0; for (let n = 0; ; n++) new Shelf().fill(n) }
+async function relay() { await work().then(() => {}) }
+async function main() { await relay() }
+main().catch(error => error.stack)";
+    for jit in TIERS {
+        let stack: String = windlass::block_on(builder().jit(jit).build().eval_async(source)).unwrap();
+        let labels: Vec<_> = stack.lines().skip(1).map(|line| &line[7..line.find(" (").unwrap()]).collect();
+        assert_eq!(labels, ["JSON.parse", "check", "Array.map", "Shelf.fill", "work", "async relay", "async main"]);
+    }
+}
+
+#[test]
+fn a_failed_call_does_not_show_the_built_in_that_it_used_to_reach() {
+    let source = "function twice(list) { return list.map(n => 2 * n) } twice([1]); twice({})";
+    let error = builder().build().eval::<()>(source).unwrap_err();
+    assert!(!format!("{error:#}").contains("Array.map"), "{error:#}");
+}

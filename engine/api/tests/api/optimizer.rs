@@ -28,7 +28,9 @@ impl Eager {
 
     /// How many of the nodes in the last IR of `f` have this text.
     fn count(&self, text: &str) -> usize {
-        self.listings.lock().unwrap().last().expect("f was compiled").matches(text).count()
+        let listings = self.listings.lock().unwrap();
+        let nodes = listings.last().expect("f was compiled").lines().filter(|line| !line.starts_with("  ; "));
+        nodes.map(|node| node.matches(text).count()).sum()
     }
 
     /// The value, and how many guards failed and how much code was invalidated on the way to it.

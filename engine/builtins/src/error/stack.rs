@@ -2,7 +2,7 @@
 //! from the name and the message that the error has by then.
 
 use super::{call_site, summary};
-use windlass_vm::stack_trace::{Trace, stack_frames};
+use windlass_vm::stack_trace::{BUILTIN_PLACE, StackFrame, Trace, frame_line, stack_frames};
 use windlass_vm::{
     Args, Array, Attributes, Completion, Descriptor, Intrinsic, Native, Object, Spec, StringBuilder, Value, Vm, key,
 };
@@ -43,8 +43,8 @@ fn prepare(vm: &mut Vm, error: Object, trace: Trace) -> Completion {
     let hook = constructor.get(vm, key!("prepareStackTrace"))?.as_callable();
     let Some(hook) = hook.filter(|_| !vm.extension::<Preparing>().0) else { return format(vm, error, trace) };
     let sites = Array::empty(vm);
-    for (info, offset) in stack_frames(trace.0) {
-        let site = call_site::new(vm, info, offset);
+    for frame in stack_frames(trace.0) {
+        let site = call_site::new(vm, frame);
         sites.push(vm, site)?;
         vm.poll()?;
     }
@@ -57,9 +57,10 @@ fn prepare(vm: &mut Vm, error: Object, trace: Trace) -> Completion {
 fn format(vm: &mut Vm, error: Object, trace: Trace) -> Completion {
     let (header, mut text) = (summary(vm, error)?, StringBuilder::new());
     text.push(vm, header)?;
-    for (info, offset) in stack_frames(trace.0) {
+    let builtin = |frame: StackFrame| frame.builtin().map(|name| frame_line(&name, BUILTIN_PLACE));
+    for line in stack_frames(trace.0).flat_map(|frame| builtin(frame).into_iter().chain([frame.line()])) {
         text.push_str(vm, "\n    at ")?;
-        text.push_str(vm, &call_site::CallSite { info, offset }.to_string())?;
+        text.push_str(vm, &line)?;
         vm.poll()?;
     }
     text.finish(vm).map(Value::from)

@@ -6,7 +6,7 @@ use super::emit::Argument;
 use super::variables::Place;
 use crate::Instruction::*;
 use crate::{Register, RuntimeFunction};
-use windlass_syntax::ast::{Class, ClassElement, Field, Function, FunctionKind, Key};
+use windlass_syntax::ast::{Class, ClassElement, Field, Function, FunctionKind, Identifier, Key};
 use windlass_syntax::scope::{BindingKind, ReferenceId};
 use windlass_syntax::{Name, Text};
 
@@ -94,9 +94,11 @@ impl<'a> Generator<'_, 'a> {
         for &element in class.elements {
             match element {
                 ClassElement::Method { key, function, is_static: true } => {
-                    self.method(constructor, key, function, static_holder);
+                    self.method(class, constructor, key, function, static_holder);
                 }
-                ClassElement::Method { key, function, .. } => self.method(prototype, key, function, instance_holder),
+                ClassElement::Method { key, function, .. } => {
+                    self.method(class, prototype, key, function, instance_holder)
+                }
                 ClassElement::FieldKey { key, store } => {
                     let key = self.property_key(Key::Computed(key));
                     let key = self.key_operand(key);
@@ -139,9 +141,19 @@ impl<'a> Generator<'_, 'a> {
         }
     }
 
-    fn method(&mut self, home: Register, key: Key<'a>, function: &'a Function<'a>, holder: Option<Register>) {
+    fn method(
+        &mut self,
+        class: &Class,
+        home: Register,
+        key: Key<'a>,
+        function: &'a Function<'a>,
+        holder: Option<Register>,
+    ) {
+        let span_of = |name: Identifier| name.start..name.start + self.unit.parsed.names.text(name.name).len() as u32;
+        let class_name = class.name.map_or(0..0, span_of);
         let Key::Private(name) = key else {
             let key = self.property_key(key);
+            self.class_name = class_name;
             return self.define_method(home, key, function, holder, false);
         };
         let Place::Scoped(mut address) = self.place_of(name.reference) else {
@@ -149,6 +161,7 @@ impl<'a> Generator<'_, 'a> {
         };
         address.index += u32::from(function.info.kind == FunctionKind::Setter);
         let closure = self.allocate();
+        self.class_name = class_name;
         self.named_closure(closure, function, Naming::Text(self.unit.name(name.name)), holder);
         self.store(Place::Scoped(address), name.name, closure);
     }

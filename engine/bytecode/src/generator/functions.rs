@@ -54,6 +54,7 @@ impl<'a> Unit<'a> {
             strict: info.is_strict,
             simple_parameters: info.has_simple_parameters,
             span: info.span.start..info.span.end,
+            class_name: 0..0,
             source: self.source.clone(),
             lazy: None,
             body: OnceLock::new(),
@@ -81,6 +82,7 @@ impl<'a> Generator<'_, 'a> {
             return;
         }
         let mut function = self.unit.function(literal.info, name);
+        function.class_name = std::mem::take(&mut self.class_name);
         match literal.body {
             FunctionBody::Lazy(summary) => function.lazy = Some(Lazy::Source(self.unit.parsed.lazy_function(summary))),
             FunctionBody::Parsed(code) => {

@@ -31,6 +31,7 @@ mod variables;
 
 use crate::positions::{Origin, PositionsBuilder};
 use crate::{CompileError, CompileErrorKind, Function, Handler, Limits, Register, Source};
+use std::ops::Range;
 use std::sync::Arc;
 use windlass_syntax::ast::{Expr, FunctionInfo};
 use windlass_syntax::scope::{Scopes, Target};
@@ -131,6 +132,8 @@ struct Generator<'u, 'a> {
     initialized: u64,
     /// Differs from the function's strictness only in the heritage and keys of a class.
     strict: bool,
+    /// Goes to the next closure.
+    class_name: Range<u32>,
 
     controls: Vec<Control>,
     /// How many `try` statements could see a variable that an exception left half assigned.
@@ -171,6 +174,7 @@ impl<'u, 'a> Generator<'u, 'a> {
             tracked: Vec::new(),
             initialized: 0,
             strict: info.is_strict,
+            class_name: 0..0,
             controls: Vec::new(),
             try_depth: 0,
             spine: Vec::new(),

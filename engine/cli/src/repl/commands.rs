@@ -7,7 +7,6 @@ use crate::{files, host};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
-use windlass::Function;
 
 /// Each command with its argument and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -18,6 +17,7 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("time", "EXPR", "Run an expression, and say how long it took"),
     ("bytecode", "FUNCTION", "Show the interpreter's instructions"),
     ("ir", "FUNCTION", "Show the optimizer's graph, once the function is hot"),
+    ("clif", "FUNCTION", "Show what Cranelift is given for it"),
     ("asm", "FUNCTION", "Show its machine code"),
     ("caches", "FUNCTION", "Show each inline cache's state and shapes"),
     ("shape", "OBJECT", "Show the transitions that led to its shape, and its slots"),
@@ -62,19 +62,27 @@ impl Session<'_> {
                 self.show(&value).map(|()| format!("took {elapsed:.3?}\n"))?
             }
             "bytecode" => self.evaluate(argument).and_then(|function| self.rt.bytecode_of(&function))?,
-            "ir" | "asm" => {
-                let function: Function = self.evaluate(argument)?.to(self.rt)?;
-                let (called, stage) =
-                    (function.get::<String>(self.rt, "name")?, if name == "ir" { Stage::Ir } else { Stage::Asm });
-                let listings = self.listings.lock().expect("it only appends");
-                let latest = listings.iter().rev().find(|listing| stage.matches(listing, Some(&called)));
-                latest.cloned().unwrap_or_else(|| format!("{argument} has not run often enough to be compiled.\n"))
-            }
+            "ir" => self.listing(Stage::Ir, argument)?,
+            "clif" => self.listing(Stage::Clif, argument)?,
+            "asm" => self.listing(Stage::Asm, argument)?,
             "caches" => self.evaluate(argument).and_then(|function| self.rt.caches_of(&function))?,
             _ => self.evaluate(argument).and_then(|object| self.rt.shape_of(&object))?,
         };
         host::print(&text);
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// One stage of the machine code that a function has now, for its calls and for its loops.
+    fn listing(&mut self, stage: Stage, function: &str) -> Result<String, Failure> {
+        let titles = self.evaluate(function).and_then(|function| self.rt.compilations_of(&function))?;
+        let listings = self.listings.lock().expect("it only appends");
+        let latest = |title: &String| listings.iter().rfind(|listing| stage.title(listing) == Some(title)).cloned();
+        let text: String = titles.iter().filter_map(latest).collect();
+        Ok(match titles.len() {
+            0 => format!("{function} has not run often enough to be compiled, since it was defined or deoptimized.\n"),
+            _ if text.is_empty() => format!("{function} was compiled too long ago to be listed.\n"),
+            _ => text,
+        })
     }
 }
 

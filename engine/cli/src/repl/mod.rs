@@ -45,8 +45,8 @@ pub fn run(options: &RunOptions) -> Result<(), Failure> {
                 kept.pop_front();
             }
         })
-        .on_unhandled_rejection(move |_, error| {
-            notices.line(&outcome::describe(&error, false).replacen("Uncaught", "Uncaught (in promise)", 1));
+        .on_unhandled_rejection(move |cx, error| {
+            notices.line(&outcome::describe(Some(cx), &error, false).replacen("Uncaught", "Uncaught (in promise)", 1));
             Ok(())
         })
         .build();
@@ -120,12 +120,14 @@ impl Session<'_> {
             Failure::Script(error) => {
                 let is_syntax = error.exception().is_some_and(|exception| exception.name() == "SyntaxError");
                 let folder = files::name_for("");
-                printer.line(&outcome::describe(error, is_syntax).replace(folder.trim_end_matches(']'), "["));
+                printer.line(
+                    &outcome::describe(Some(self.rt), error, is_syntax).replace(folder.trim_end_matches(']'), "["),
+                );
                 if let Some(value) = error.exception().and_then(|exception| exception.value()) {
                     let _ = self.rt.set("_error", value);
                 }
             }
-            Failure::Usage(message) => printer.line(message),
+            Failure::Usage(message) | Failure::Uncaught(message) => printer.line(message),
         }
         Ok(ControlFlow::Continue(()))
     }

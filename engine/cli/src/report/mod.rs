@@ -3,7 +3,7 @@
 mod drawings;
 
 use crate::outcome::cut_line;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use windlass::tools::{FunctionInsight, Mark, MarkKind, Profile};
 use windlass::{Frame, Position, Runtime};
 
@@ -46,16 +46,20 @@ fn hottest(profile: &Profile) -> Vec<Heat<'_>> {
     functions
 }
 
-/// A function that has no name goes by what it is assigned to, as in `Plan.prototype.run = function`.
 fn name(frame: &Frame) -> String {
-    let [before, ..] = cut_line(frame.position());
-    let assigned = before.trim_end().strip_suffix('=').map(str::trim_end).unwrap_or_default();
-    let target = assigned.rsplit(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).next().unwrap_or_default();
-    escape([frame.function(), target].into_iter().find(|name| !name.is_empty()).unwrap_or("(anonymous)"))
+    match (frame.label(), frame.position().line(), frame.position().column()) {
+        ("", 1, 1) => "(top level)".into(),
+        ("", ..) => "(anonymous)".into(),
+        (label, ..) => escape(label),
+    }
+}
+
+fn file_name(path: &str) -> String {
+    escape(path.rsplit(['/', '\\']).next().unwrap_or_default())
 }
 
 fn place(at: &Position) -> String {
-    escape(&format!("{}:{}", at.file().rsplit(['/', '\\']).next().unwrap_or_default(), at.line()))
+    if at.file().is_empty() { String::new() } else { format!("{}:{}", file_name(at.file()), at.line()) }
 }
 
 fn kind(mark: &Mark) -> &'static str {
@@ -66,61 +70,92 @@ fn kind(mark: &Mark) -> &'static str {
     }
 }
 
-fn row(number: u32, code: &str) -> String {
-    format!("<tr><th>{number}<td><code>{code}</code>")
+fn badges(marks: &[Mark]) -> String {
+    let badge = |wanted: &str| match marks.iter().filter(|mark| kind(mark) == wanted).count() {
+        0 => String::new(),
+        count => format!("<b class={wanted}>{count} {wanted}</b> "),
+    };
+    ["polymorphic", "megamorphic", "deoptimized"].map(badge).concat()
 }
 
-/// A line of source with its mark's token picked out, and what the mark has seen.
-fn marked_row(mark: &Mark) -> String {
-    let [before, _, after] = cut_line(&mark.position);
-    let word = after.find(|c: char| !c.is_alphanumeric() && !"_$#".contains(c)).unwrap_or(after.len());
-    let (token, after) = after.split_at(after.ceil_char_boundary(word.max(1)));
-    let code = format!("{}<mark class={}>{}</mark>{}", escape(&before), kind(mark), escape(token), escape(after));
-    let details: String = mark.details.iter().map(|line| format!("<li>{}", escape(line))).collect();
-    format!(
-        "{}<div class=note><b class={1}>{1}</b><ul>{details}</ul></div>",
-        row(mark.position.line(), &code),
-        kind(mark)
-    )
+/// A row of source, with the token at each mark picked out and what that has seen below. A mark comes with its offset.
+fn row(number: u32, line: &str, marks: &[(usize, &Mark)]) -> String {
+    let (mut code, mut notes, mut done) = (String::new(), String::new(), 0);
+    for &(start, mark) in marks {
+        let rest = &line[start..];
+        let word = rest.find(|c: char| !c.is_alphanumeric() && !"_$#".contains(c)).unwrap_or(rest.len());
+        let (token, kind) = (&rest[..rest.ceil_char_boundary(word.max(1))], kind(mark));
+        if start >= done {
+            code += &format!("{}<mark class={kind}>{}</mark>", escape(&line[done..start]), escape(token));
+            done = start + token.len();
+        }
+        let details: String = mark.details.iter().map(|line| format!("<li>{}", escape(line))).collect();
+        let which = if marks.len() > 1 { format!("<code>{}</code>", escape(token)) } else { String::new() };
+        notes += &format!("<div class=note><b class={kind}>{kind}</b>{which}<ul>{details}</ul></div>");
+    }
+    format!("<tr><th>{number}<td><code>{code}{}</code>{notes}", escape(&line[done..]))
 }
 
 fn listing(insight: &FunctionInsight) -> String {
     let start = insight.frame.position();
     let rows = (start.line()..=insight.last_line).zip(start.lines()).flat_map(|(number, line)| {
-        let mut rows: Vec<_> =
-            insight.marks.iter().filter(|mark| mark.position.line() == number).map(marked_row).collect();
-        let plain = rows.is_empty() && number - start.line() < MAX_LINES;
-        let line = Some(line).filter(|line| plain && line.len() <= MAX_LINE_BYTES);
-        rows.extend(line.map(|line| row(number, &escape(&line.replace('\t', "    ")))));
-        rows
+        let marks = insight.marks.iter().filter(|mark| mark.position.line() == number);
+        if line.len() > MAX_LINE_BYTES {
+            let excerpt = |mark: &Mark| {
+                let [before, _, after] = cut_line(&mark.position);
+                row(number, &[&*before, &after].concat(), &[(before.len(), mark)])
+            };
+            return marks.map(excerpt).collect();
+        }
+        let mut marks: Vec<_> =
+            marks.map(|mark| (line.floor_char_boundary(mark.position.excerpt().1.start), mark)).collect();
+        marks.sort_by_key(|&(offset, _)| offset);
+        let is_shown = !marks.is_empty() || number - start.line() < MAX_LINES;
+        Vec::from_iter(is_shown.then(|| row(number, &line, &marks)))
     });
     format!("<table class=source>{}</table>", rows.take(4 * MAX_LINES as usize).collect::<String>())
 }
 
-pub fn page(rt: &mut Runtime, profile: &Profile) -> String {
-    let insights: HashMap<_, _> = rt.function_insights().into_iter().map(|it| (it.frame.to_string(), it)).collect();
-    let (mut table, mut sources) = (String::new(), String::new());
-    for (index, Heat { frame, own, total }) in hottest(profile).into_iter().enumerate() {
+fn source_box(id: usize, insight: &FunctionInsight, is_open: bool) -> String {
+    format!(
+        "<details id=f{id}{}><summary>{} <small>{}</small> {}</summary>{}</details>",
+        if is_open { " open" } else { "" },
+        name(&insight.frame),
+        place(insight.frame.position()),
+        badges(&insight.marks),
+        listing(insight)
+    )
+}
+
+pub fn page(rt: &mut Runtime, title: &str, profile: &Profile) -> String {
+    let mut insights: BTreeMap<_, _> =
+        rt.function_insights().into_iter().map(|it| (it.frame.to_string(), it)).collect();
+    let (mut table, mut sources) = (String::new(), vec![]);
+    for Heat { frame, own, total } in hottest(profile) {
         let [own, total] = [own, total].map(|count| 100.0 * count as f64 / profile.samples.len() as f64);
-        let insight = insights.get(&frame.to_string());
-        let tier = if insight.is_some_and(|insight| insight.optimized) { "optimized" } else { "interpreted" };
-        let marks = insight.map_or(&[][..], |insight| &insight.marks);
-        let badge = |wanted: &&str| {
-            Some(marks.iter().filter(|mark| kind(mark) == *wanted).count())
-                .filter(|&count| count > 0)
-                .map(|count| format!("<b class={wanted}>{count} {wanted}</b> "))
-        };
-        let badges: String = ["polymorphic", "megamorphic", "deoptimized"].iter().filter_map(badge).collect();
-        let (name, place) = (name(frame), place(frame.position()));
+        let (mut name, place, mut slow_sites, mut tier) =
+            (name(frame), place(frame.position()), String::new(), "native");
+        if let Some(insight) = insights.remove(&frame.to_string()) {
+            name = format!("<a href=#f{}>{name}</a>", sources.len());
+            (slow_sites, tier) = (badges(&insight.marks), if insight.optimized { "optimized" } else { "interpreted" });
+            sources.push(source_box(
+                sources.len(),
+                &insight,
+                sources.is_empty() || !insight.marks.is_empty() && sources.len() < 10,
+            ));
+        } else if !place.is_empty() {
+            tier = "collected";
+        }
         table += &format!(
-            "<tr><td><a href=#f{index}>{name}</a> <small>{place}</small><td><b class={tier}>{tier}</b>\
-             <td class=number>{own:.1}%<td><div class=bar style=width:{own:.0}%></div><td class=number>{total:.1}%<td>{badges}"
+            "<tr><td>{name} <small>{place}</small><td><b class={tier}>{tier}</b><td class=number>{own:.1}%\
+             <td><div class=bar style=width:{own:.0}%></div><td class=number>{total:.1}%<td>{slow_sites}"
         );
-        let open = if index < 5 && !marks.is_empty() || index == 0 { " open" } else { "" };
-        let listing = insight.map(listing).unwrap_or_default();
-        sources += &format!(
-            "<details id=f{index}{open}><summary>{name} <small>{place}</small> {badges}</summary>{listing}</details>"
-        );
+    }
+    // These may have been inlined in hot functions, or too brief for a sample.
+    let mut others: Vec<_> = insights.values().filter(|insight| !insight.marks.is_empty()).collect();
+    others.sort_by_key(|insight| std::cmp::Reverse((insight.optimized, insight.marks.len())));
+    for insight in others.into_iter().take(MAX_FUNCTIONS) {
+        sources.push(source_box(sources.len(), insight, false));
     }
     let (tiers, heap) = (rt.tier_stats(), rt.heap_stats());
     let totals = [
@@ -133,11 +168,12 @@ pub fn page(rt: &mut Runtime, profile: &Profile) -> String {
     ];
     format!(
         include_str!("page.html"),
+        title = file_name(title),
         style = include_str!("page.css"),
         totals = totals.map(|(value, label)| format!("<div><big>{value}</big>{label}</div>")).concat(),
         samples = profile.samples.len(),
         table = table,
-        sources = sources,
+        sources = sources.concat(),
         timeline = drawings::timeline(profile),
         shapes = drawings::shapes(rt.shape_trees()),
     )

@@ -87,9 +87,52 @@ fn the_optimizer_s_stages_can_be_seen() {
     let project =
         Project::with(&[("a.js", b"function square(x) { return x * x } for (let i = 0; i < 9; i++) square(i)")]);
     for (stage, text) in [("ir", "Multiply"), ("clif", "smul_overflow"), ("asm", "mul")] {
-        assert!(project.run(&["dump", stage, "a.js", "--function", "square"]).contains(text), "{stage}");
+        let listing = project.run(&["dump", stage, "a.js", "--function", "square"]);
+        assert!(listing.contains(text) && listing.contains("; 1: function square(x)"), "{listing}");
     }
     assert!(project.run(&["dump", "ir", "a.js", "--function", "other"]).ends_with("[exit status: 2]"));
+}
+
+#[test]
+fn a_method_is_found_with_or_without_its_class() {
+    let project = Project::with(&[("a.js", b"class A { run() { first } }\nB.prototype.run = function () { second }")]);
+    for stage in ["ast", "bytecode"] {
+        let found =
+            |name| ["first", "second"].map(|it| project.run(&["dump", stage, "a.js", "--function", name]).contains(it));
+        assert_eq!(["run", "A.run", "B.run"].map(found), [[true, true], [true, false], [false, true]]);
+    }
+}
+
+#[test]
+fn compilations_and_deoptimizations_are_traced_apart_and_reported() {
+    let project = Project::with(&[("a.js", b"function add(a, b) { return a + b }\n[1, 2, 3, 4, 5, 'x'].forEach(add)")]);
+    let events = |kinds| {
+        let trace = project.run(&["--jit=eager", "--report=r.html", kinds, "a.js"]);
+        ["[tier] optimized add", "[deopt] deoptimized add"].map(|event| trace.contains(event))
+    };
+    let traces = ["--trace=tier", "--trace=deopt", "--trace=tier,deopt"].map(events);
+    assert_eq!(traces, [[true, false], [false, true], [true, true]]);
+    let page = project.read("r.html");
+    assert!(page.contains("<mark class=deoptimized>+</mark>") && page.contains("a value has a type not seen before"));
+}
+
+#[test]
+fn what_is_thrown_shows_its_properties() {
+    let project = Project::with(&[]);
+    let thrown =
+        ["throw { a: [1] }", "class BadError extends Error { code = 3 }\nthrow new BadError('x')", "require('fs')"];
+    assert_snapshot!(thrown.map(|code| project.run(&["-e", code])).join("\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn recursion_does_not_depend_on_the_shell_s_stack_limit() {
+    let code = "function f(n) { return n && [n - 1].flatMap(f)[0] + 1 } f(1000)";
+    for limit in ["256", "8192"] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", r#"ulimit -s "$0"; exec "$1" -p "$2""#, limit, env!("CARGO_BIN_EXE_windlass"), code]);
+        assert_eq!(shell.output().unwrap().stdout, b"1000\n");
+    }
 }
 
 #[test]
@@ -100,8 +143,10 @@ fn a_profile_names_the_running_function_and_a_report_escapes_it() {
     let project = Project::with(&[("<b>.js", script)]);
     assert_eq!(project.run(&["--profile=p.cpuprofile", "--report=r.html", "<b>.js"]), "");
     let profile: serde_json::Value = serde_json::from_str(&project.read("p.cpuprofile")).unwrap();
-    let last = profile["samples"].as_array().unwrap().last().unwrap().as_u64().unwrap();
-    assert_eq!(profile["nodes"][last as usize - 1]["callFrame"]["functionName"], "<i>busy");
+    let name =
+        |id: &serde_json::Value| &profile["nodes"][id.as_u64().unwrap() as usize - 1]["callFrame"]["functionName"];
+    let samples = profile["samples"].as_array().unwrap();
+    assert!(samples.iter().filter(|id| name(id) == "<i>busy").count() > samples.len() / 2);
     let page = project.read("r.html");
     assert!(page.contains("&lt;i&gt;busy") && page.contains("&lt;script&gt;"));
     assert!(!page.contains("<i>") && !page.contains("<script") && !page.contains("<b>"));

@@ -7,8 +7,12 @@ struct Terminal(PtySession);
 
 impl Terminal {
     fn open(project: &Project) -> Terminal {
+        Terminal::open_with(project, &[])
+    }
+
+    fn open_with(project: &Project, flags: &[&str]) -> Terminal {
         let mut command = project.command();
-        command.env("TERM", "xterm").env("NO_COLOR", "1");
+        command.args(flags).env("TERM", "xterm").env("NO_COLOR", "1");
         let mut terminal = Terminal(rexpect::session::spawn_command(command, Some(20_000)).unwrap());
         terminal.prompt();
         terminal
@@ -112,4 +116,16 @@ fn commands_load_save_time_and_inspect() {
     terminal.ask(".save b.js", "Saved");
     terminal.leave();
     assert_eq!(project.read("b.js"), "function area(r) { return r.w * r.h }\n;[1].length\n");
+}
+
+#[test]
+fn the_code_of_a_hot_function_is_told_from_that_of_its_namesake() {
+    let project = Project::with(&[]);
+    let mut terminal = Terminal::open_with(&project, &["--jit=eager"]);
+    terminal.ask("const [a, b] = [{ f: x => x * x }, { f: x => x - 7 }]", "undefined");
+    terminal.ask("for (let i = 1; i < 9; i++) a.f(i), b.f(i)", "1");
+    terminal.ask(".ir a.f", "Multiply");
+    terminal.ask(".ir b.f", "Subtract");
+    terminal.ask(".asm a.f", "; 1: const [a, b]");
+    terminal.leave();
 }

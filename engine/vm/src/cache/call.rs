@@ -2,6 +2,7 @@
 
 use super::Site;
 use crate::{Closure, Feedback, FunctionInfo, Object, Value, Vm};
+use windlass_bytecode::Instruction;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Target {
@@ -59,9 +60,30 @@ impl Site {
 }
 
 impl Feedback {
+    /// The profile of an instruction, if that is a call.
+    pub fn call_site(self, instruction: &Instruction) -> Option<Site> {
+        use Instruction::*;
+        match *instruction {
+            Call0 { cache, .. }
+            | Call1 { cache, .. }
+            | Call2 { cache, .. }
+            | Call3 { cache, .. }
+            | Call { cache, .. }
+            | CallSpread { cache, .. }
+            | Construct { cache, .. }
+            | ConstructSpread { cache, .. } => Some(Site::new(self, cache)),
+            _ => None,
+        }
+    }
+
     /// Throws "x is not `what`" about the callee or the iterable of an instruction, by its text in the source.
     #[cold]
     pub fn subject_is_not(self, vm: &mut Vm, offset: u32, what: &str, value: Value) -> crate::Throw {
+        // A stack trace must not show the function that this call used to reach.
+        let site = self.body().instruction_with_subject(offset).and_then(|instruction| self.call_site(&instruction));
+        if let Some(site) = site.filter(|site| matches!(site.call_target(), Target::Object(_))) {
+            site.set_content(vm, MANY);
+        }
         match self.info().function().subject_text(offset) {
             Some(text) => vm.type_error(format_args!("{text} is not {what}")),
             None => vm.not_a(what, value),

@@ -1,21 +1,20 @@
 //! Caches and shapes in plain words, for the tools that show why code is fast or slow.
 
 use super::call::Target;
-use super::{Action, Case, ElementProfile, Site, State};
+use super::{Action, Case, ElementProfile, MAX_CASES, Site, State};
 use crate::shape::{self, ShapeFlags};
+use crate::tier::Code;
 use crate::{ArrayFlags, Feedback, Object, Shape, Vm, key};
 use windlass_bytecode::{Instruction, Opcode, Operand};
 
 impl Feedback {
-    /// Whether the function has machine code, for its calls or to go on in a frame.
-    pub fn has_code(self) -> bool {
-        let in_frame = |(_, instruction)| match instruction {
-            Instruction::Loop { slot, .. } | Instruction::Suspend { slot, .. } => {
-                self.get(slot).is_some_and(|it| it.is_cell())
-            }
-            _ => false,
+    /// The function's machine code: that for its calls, and then any that goes on in a frame.
+    pub fn codes(self) -> impl Iterator<Item = Code> {
+        let in_frame = move |(_, instruction)| match instruction {
+            Instruction::Loop { slot, .. } | Instruction::Suspend { slot, .. } => self.get(slot)?.cast(),
+            _ => None,
         };
-        self.info().code().is_some() || self.body().instructions().any(in_frame)
+        self.info().code().into_iter().chain(self.body().instructions().filter_map(in_frame))
     }
 
     /// Each instruction that has a cache, with its offset.
@@ -82,6 +81,21 @@ impl Site {
         format!("[ic] {}:{}:{} is {}: {}", source.name(), at.line, at.column, state.to_lowercase(), case.explain(vm))
     }
 
+    /// The shapes that the site makes, or has cases for.
+    pub fn shapes(self, vm: &Vm, instruction: &Instruction) -> Vec<Shape> {
+        match instruction {
+            Instruction::NewObject { .. } => self.literal_shape().into_iter().collect(),
+            _ if self.feedback.call_site(instruction).is_some() => vec![],
+            _ => {
+                let shape = |case: Case| match case.action() {
+                    Action::AddInline | Action::AddOverflow => Some(case.owner()),
+                    _ => (case.shape_id() >= shape::FIRST_OBJECT_SHAPE).then(|| vm.shapes.get(case.shape_id())),
+                };
+                self.cases().filter_map(shape).collect()
+            }
+        }
+    }
+
     /// The site's state, and a line for each thing that it has seen.
     pub fn explain(self, vm: &mut Vm, opcode: Opcode) -> (State, Vec<String>) {
         use Opcode::*;
@@ -90,7 +104,7 @@ impl Site {
             Call0 | Call1 | Call2 | Call3 | Call | CallSpread | Construct | ConstructSpread | IteratorStep => {
                 match self.call_target() {
                     Target::None => (State::Empty, vec![]),
-                    Target::Function(info) => one(format!("calls function {}", info.function().name)),
+                    Target::Function(info) => one(format!("calls function {}", info.function().shown_name())),
                     Target::Object(object) => one(format!("calls {}", vm.describe(object.into()))),
                     Target::Many => (State::Megamorphic, vec!["calls several functions".into()]),
                 }
@@ -101,6 +115,9 @@ impl Site {
             _ => {
                 let mut seen: Vec<_> = self.cases().map(|case| case.explain(vm)).collect();
                 let keyed = matches!(opcode, GetKeyed | SetKeyed | DefineKeyed | HasKeyed);
+                if self.state() == State::Megamorphic {
+                    seen.push(format!("has met more than {MAX_CASES} shapes{}", if keyed { " or keys" } else { "" }));
+                }
                 let indexed = keyed && self.element_profile().has_indices();
                 seen.extend(indexed.then(|| self.element_profile().explain()));
                 (if indexed && self.state() == State::Empty { State::Monomorphic } else { self.state() }, seen)

@@ -5,7 +5,7 @@
 use super::{Promise, async_generator};
 use crate::coroutine::{ASYNC_FUNCTION, Coroutine, Resumption, Status};
 use crate::jobs::{Job, Outcome, Reaction};
-use crate::{CellType, Class, Completion, Intrinsic, IteratorRecord, Object, Result, Value, Vm, key};
+use crate::{CellType, Class, Completion, FunctionInfo, Intrinsic, IteratorRecord, Object, Result, Value, Vm, key};
 
 /// Its internal slots are the two halves of an [`IteratorRecord`].
 pub static ASYNC_FROM_SYNC_ITERATOR: Class = Class::new("Async-from-Sync Iterator", 2);
@@ -24,6 +24,20 @@ impl Vm {
         }
         Ok(())
     }
+
+    /// The async functions that wait for the one that the running job has resumed, nearest first, each with the offset
+    /// of its `await`.
+    pub(crate) fn awaiting_functions(&self) -> impl Iterator<Item = (FunctionInfo, u32)> {
+        /// How many `then`s may stand between two functions.
+        const MAX_LINKS: usize = 16;
+        let waiter = |awaited: &Coroutine| {
+            let own = Some(awaited.0).filter(|object| object.is(self, &ASYNC_FUNCTION))?.internal(PROMISE);
+            let chain = std::iter::successors(Some(own), |&link| Promise::of(self, link)?.only_dependent(self));
+            chain.take(MAX_LINKS).find_map(|link| link.as_instance(self, &ASYNC_FUNCTION)).map(Coroutine)
+        };
+        let resumed = self.roots.resumed.map(|resumed| Coroutine(Object::assume(resumed)));
+        std::iter::successors(resumed, waiter).skip(1).map(|waiter| (waiter.closure().info(), waiter.offset()))
+    }
 }
 
 /// The reaction that goes on with a coroutine after an `await`.
@@ -38,8 +52,11 @@ pub(super) fn resumption(coroutine: Coroutine) -> Reaction {
         } else if !coroutine.0.is(vm, &ASYNC_FUNCTION) {
             return async_generator::proceed(vm, coroutine, value, mode);
         }
+        vm.roots.resumed = Some(coroutine.0.into());
+        let completion = coroutine.resume(vm, value, mode);
+        vm.roots.resumed = None;
         // The function catches its own exceptions, unless there was no stack to resume it on.
-        coroutine.resume(vm, value, mode).map(drop).or_else(|throw| {
+        completion.map(drop).or_else(|throw| {
             let error = vm.catch(throw)?;
             settle_async(vm, coroutine, Err(error)).map(drop)
         })

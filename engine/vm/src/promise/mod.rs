@@ -214,6 +214,14 @@ impl Promise {
         }
     }
 
+    /// The coroutine or the promise that waits for this one, if nothing else does.
+    fn only_dependent(self, vm: &Vm) -> Option<Value> {
+        let reactions = Some(self.0.get(Promise::CONTENT)).filter(|_| self.outcome().is_none())?;
+        let Some(link) = reactions.cast::<Slots>() else { return reactions.defined() };
+        let &[older, _, first, _, last] = link.values() else { unreachable!("`react` made the link") };
+        [first, last].into_iter().find(|&value| older.is_undefined() && Promise::of(vm, value).is_some())
+    }
+
     /// `Promise.prototype.then`
     #[inline]
     pub fn then_by_species(self, vm: &mut Vm, on_fulfilled: Value, on_rejected: Value) -> Completion {

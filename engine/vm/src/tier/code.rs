@@ -60,8 +60,15 @@ impl Site {
         })
     }
 
-    pub fn describe(&self) -> String {
-        place(self.function, self.feedback().body().position(self.offset))
+    /// Discards the code for a guard that has failed here, and keeps the reason for the tools.
+    pub fn deoptimize(&self, vm: &mut Vm, reason: &'static str) {
+        vm.tiering.counters.deoptimizations += 1;
+        let at = || place(self.function, self.feedback().body().position(self.offset));
+        vm.tiering.trace(|| format!("deoptimized {} at {}: {reason}", self.code.describe(), at()));
+        let reasons = &mut self.function.history().reasons;
+        reasons.extend(Some((self.offset, reason)).filter(|entry| !reasons.contains(entry)));
+        vm.caches.register(self.feedback());
+        self.code.discard(vm);
     }
 }
 
@@ -145,7 +152,7 @@ impl Code {
     /// The function's name, and where the code starts.
     pub fn describe(self) -> String {
         let (info, function) = (self.info(), self.info().function());
-        let name = Some(function.name.to_string()).filter(|name| !name.is_empty());
+        let name = Some(function.shown_name()).filter(|name| !name.is_empty());
         let name = name.as_deref().unwrap_or("<anonymous>");
         match (self.start(), function.body()) {
             (Start::Frame { offset, .. } | Start::Resume { offset, .. }, Some(body)) => {

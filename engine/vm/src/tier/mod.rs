@@ -104,6 +104,8 @@ impl Tiering {
 pub struct History {
     /// The instructions at which a guard has failed.
     exits: Box<[u32]>,
+    /// Where and why compiled code was given up, for people.
+    pub reasons: Vec<(u32, &'static str)>,
     /// The number of calls when the function was last found hot.
     calls: u32,
     discards: u8,

@@ -75,7 +75,7 @@ pub fn start_typescript(file: &Path) -> Result<()> {
     let (start, engine) = (Instant::now(), Engine::new());
     let script = match file.extension().is_some_and(|extension| extension == "wlc") {
         // SAFETY: `compare_compiled` has written the file.
-        true => unsafe { Bundle::from_trusted_bytes(&engine, &std::fs::read(file)?) }?.entry().clone(),
+        true => unsafe { Bundle::from_trusted_vec(&engine, std::fs::read(file)?) }?.entry().clone(),
         false => engine.compile("typescript.js", &std::fs::read_to_string(file)?)?.into(),
     };
     let (Code::Script(script), mut rt) = (script, Runtime::new(&engine)) else { return Err("it is no script".into()) };
