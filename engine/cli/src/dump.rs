@@ -54,7 +54,7 @@ pub fn dump(Request { stage, file, function }: &Request) -> Result<(), Failure> 
         listings.lock().expect("it only appends").extend(wanted.title(listing).map(|_| listing));
     };
     // Compiling at once lists a function however short the run is. Its output would be in the way.
-    let builder = RunOptions::default().builder(&engine).console(std::io::stderr()).jit(Jit::Eager);
+    let builder = RunOptions::default().builder(&engine).console(host::ERRORS).jit(Jit::Eager);
     let mut rt = builder.dump_jit(function.unwrap_or("*"), keep).build();
     let program = program::compile(&mut rt, Goal::of_name(&name), &name, &files::read_text(file)?)?;
     let text = match stage {

@@ -8,16 +8,25 @@ use windlass::{Bytes, Context, Error, Object, Result, Value};
 
 pub const MODULE: &str = "windlass:host";
 
-/// Standard output. When its reader has gone, as `head` does, the program ends quietly.
-pub struct Output;
+/// Standard output or standard error. When its reader has gone, as `head` does, the program ends quietly.
+pub struct Stream<W>(fn() -> W);
 
-impl Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut output = io::stdout().lock();
-        match output.write_all(bytes).and_then(|()| output.flush()) {
+pub const OUTPUT: Stream<io::Stdout> = Stream(io::stdout);
+pub const ERRORS: Stream<io::Stderr> = Stream(io::stderr);
+
+impl<W: Write> Stream<W> {
+    fn send(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut stream = self.0();
+        match stream.write_all(bytes).and_then(|()| stream.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-            written => written.map(|()| bytes.len()),
+            written => written,
         }
+    }
+}
+
+impl<W: Write> Write for Stream<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.send(bytes).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -27,10 +36,15 @@ impl Write for Output {
 
 /// Writes the command's own output.
 pub fn print(text: &str) {
-    if let Err(error) = Output.write_all(text.as_bytes()) {
-        eprintln!("windlass: cannot write to standard output: {error}");
+    if let Err(error) = OUTPUT.send(text.as_bytes()) {
+        note(format_args!("windlass: cannot write to standard output: {error}"));
         std::process::exit(1);
     }
+}
+
+/// Writes a line to standard error. If that fails there is nowhere to say so, and the exit status must stay as it is.
+pub fn note(line: impl std::fmt::Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
 /// Whether a stream should get colours.
@@ -67,7 +81,7 @@ pub fn fill_module(cx: &mut Context, exports: &Object, arguments: &[String]) -> 
         Ok(files::write(Path::new(&path), &bytes_of(cx, &data)?)?)
     })?;
     exports.set_function(cx, "write", |cx: &mut Context, data: Value| -> Result<()> {
-        Ok(Output.write_all(&bytes_of(cx, &data)?)?)
+        Ok(OUTPUT.send(&bytes_of(cx, &data)?)?)
     })?;
     exports.set_function(cx, "exit", |cx: &mut Context, status: Option<u8>| -> Result<()> {
         Err(cx.terminate(Error::host(Exit(status.unwrap_or(0)))))

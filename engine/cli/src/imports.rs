@@ -46,7 +46,12 @@ impl ModuleLoader for Imports {
                         crate::host::MODULE
                     )
                 }
-                ResolveError::NotFound(_) if specifier.starts_with(['.', '/']) => "there is no such file".into(),
+                ResolveError::NotFound(_) if specifier.starts_with(['.', '/']) => {
+                    match Path::new(specifier).extension() {
+                        Some(_) => "there is no such file".into(),
+                        None => "there is no such file; an import needs the whole name, with its extension".into(),
+                    }
+                }
                 ResolveError::NotFound(_) => "there is no such package or file in node_modules".into(),
                 other => other.to_string(),
             })

@@ -74,7 +74,7 @@ fn dispatch(Options { command, run: options }: Options) -> Result<(), Failure> {
         Some(Command::Compile(request)) => compile::compile(&request),
         Some(Command::Dump(request)) => dump::dump(&request),
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Options::command(), "windlass", &mut host::Output);
+            clap_complete::generate(shell, &mut Options::command(), "windlass", &mut { host::OUTPUT });
             Ok(())
         }
         None if options.has_no_code() && std::io::stdin().is_terminal() => repl::run(&options),

@@ -1,5 +1,6 @@
 //! The command line, and the runtime that it describes.
 
+use crate::host::note;
 use crate::imports::Imports;
 use crate::program::Goal;
 use crate::{compile, dump, files, host};
@@ -157,6 +158,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
+    let text = ["iB", "B", "b"].iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(text);
     let bytes = quantity(text, &[("", 1.0), ("K", 1024.0), ("M", 1024f64.powi(2)), ("G", 1024f64.powi(3))]);
     bytes.map(|bytes| bytes as usize).ok_or("expected a number of bytes, or a number and K, M or G")
 }
@@ -208,9 +210,8 @@ impl RunOptions {
     }
 
     pub fn builder(&self, engine: &Engine) -> RuntimeBuilder {
-        let log = |line: &str| eprintln!("{line}");
-        let console =
-            Console::new(host::Output).errors(std::io::stderr()).colors(host::wants_colors(std::io::stdout()));
+        let log = |line: &str| note(line);
+        let console = Console::new(host::OUTPUT).errors(host::ERRORS).colors(host::wants_colors(std::io::stdout()));
         let mut builder =
             Runtime::builder(engine).console_with(console).web_globals().module_loader(Imports::default());
         let arguments = self.arguments().to_vec();
@@ -218,7 +219,7 @@ impl RunOptions {
         builder = match self.unhandled_rejections {
             Rejections::Throw => builder.on_unhandled_rejection(|cx, error| Err(cx.terminate(error))),
             Rejections::Warn => builder.on_unhandled_rejection(|_, error| {
-                eprintln!("Unhandled rejection: {error:#}");
+                note(format_args!("Unhandled rejection: {error:#}"));
                 Ok(())
             }),
             Rejections::None => builder,
@@ -253,13 +254,13 @@ impl RunOptions {
             [Trace::Tier, Trace::Deopt].map(|kind| self.trace.iter().any(|&it| it == kind || it == Trace::Jit));
         if tier || deopt {
             builder = builder.trace_jit(move |line| match line.starts_with("optimized") {
-                true if tier => eprintln!("[tier] {line}"),
-                false if deopt => eprintln!("[deopt] {line}"),
+                true if tier => note(format_args!("[tier] {line}")),
+                false if deopt => note(format_args!("[deopt] {line}")),
                 _ => {}
             });
         }
         if self.trace.contains(&Trace::Gc) {
-            builder = builder.trace_gc(|line| eprintln!("[gc] {line}"));
+            builder = builder.trace_gc(|line| note(format_args!("[gc] {line}")));
         }
         if self.trace.contains(&Trace::Ic) {
             builder = builder.trace_caches(log);

@@ -1,8 +1,8 @@
 //! What the command writes to standard error, and its exit statuses.
 
-use crate::host::{Exit, MODULE, wants_colors};
+use crate::host::{Exit, MODULE, note, wants_colors};
 use unicode_width::UnicodeWidthStr;
-use windlass::{Context, Error, Position, Runtime};
+use windlass::{Context, Error, Exception, Position, Runtime};
 
 /// How much of a long line is shown on each side of the fault, in bytes.
 const CONTEXT: usize = 60;
@@ -41,11 +41,11 @@ impl Failure {
     pub fn report(&self) -> u8 {
         let error = match self {
             Failure::Usage(message) => {
-                eprintln!("windlass: {message}");
+                note(format_args!("windlass: {message}"));
                 return 2;
             }
             Failure::Uncaught(text) => {
-                eprintln!("{text}");
+                note(text);
                 return 1;
             }
             Failure::Script(error) => error,
@@ -53,7 +53,7 @@ impl Failure {
         if let Some(Exit(status)) = error.downcast_ref() {
             return *status;
         }
-        eprintln!("{}", describe(None, error, true));
+        note(describe(None, error, true));
         match error {
             Error::TimeLimit => 3,
             Error::MemoryLimit => 4,
@@ -69,6 +69,8 @@ pub fn describe(cx: Option<&mut Context>, error: &Error, with_source: bool) -> S
     let Error::Exception(exception) = error else { return format!("windlass: {error}") };
     let object = exception.value().filter(|value| value.as_object().is_some());
     let shown = cx.zip(object).and_then(|(cx, value)| cx.inspect(value).ok());
+    // An error without a stack is printed in brackets, which say nothing here.
+    let shown = shown.filter(|text| !text.starts_with(&format!("[{}", exception.name())));
     let whole = format!("Uncaught {}", shown.unwrap_or_else(|| format!("{exception:#}")));
     let (title, stack) = whole.split_at(whole.find("\n    at ").unwrap_or(whole.len()));
     let place = exception.position().map(Position::to_string).filter(|place| !stack.contains(place));
@@ -81,10 +83,15 @@ pub fn describe(cx: Option<&mut Context>, error: &Error, with_source: bool) -> S
         text += &format!("\n{} {}{carets}", margin(""), " ".repeat(before.width()));
     }
     text += &paint("2", &(place.map(|place| format!("\n    at {place}")).unwrap_or_default() + stack));
+    text + &hint(exception).map(|hint| format!("\n{hint}")).unwrap_or_default()
+}
+
+fn hint(exception: &Exception) -> Option<String> {
     if exception.message().strip_suffix(" is not defined").is_some_and(|name| NODE_GLOBALS.contains(&name)) {
-        text += &format!("\nThat is one of Node's globals. Windlass has `import`, and the module \"{MODULE}\".");
+        return Some(format!("That is one of Node's globals. Windlass has `import`, and the module \"{MODULE}\"."));
     }
-    text
+    let is_json = exception.name() == "SyntaxError" && exception.position()?.file().ends_with(".json");
+    is_json.then(|| "To import JSON, add `with { type: \"json\" }`.".into())
 }
 
 /// The line of a position before, at and after the fault, cut short and safe to show on a terminal.
@@ -103,17 +110,17 @@ pub fn cut_line(position: &Position) -> [String; 3] {
 pub fn print_stats(rt: &Runtime) {
     let (tiers, heap) = (rt.tier_stats(), rt.heap_stats());
     let mebibytes = |bytes: usize| bytes as f64 / f64::from(1 << 20);
-    eprintln!("optimized functions: {}", tiers.optimized_functions);
-    eprintln!("loop entries: {}", tiers.loop_entries);
-    eprintln!("deoptimizations: {}", tiers.deoptimizations);
-    eprintln!("invalidations: {}", tiers.invalidations);
-    eprintln!("compile time: {:.1?}", tiers.compile_time);
-    eprintln!("allocated: {:.1} MiB", mebibytes(heap.allocated_bytes));
-    eprintln!("heap at the end: {:.1} MiB", mebibytes(heap.footprint));
-    eprintln!("scavenges: {}", heap.scavenges);
-    eprintln!("full collections: {}", heap.full_collections);
-    eprintln!(
+    note(format_args!("optimized functions: {}", tiers.optimized_functions));
+    note(format_args!("loop entries: {}", tiers.loop_entries));
+    note(format_args!("deoptimizations: {}", tiers.deoptimizations));
+    note(format_args!("invalidations: {}", tiers.invalidations));
+    note(format_args!("compile time: {:.1?}", tiers.compile_time));
+    note(format_args!("allocated: {:.1} MiB", mebibytes(heap.allocated_bytes)));
+    note(format_args!("heap at the end: {:.1} MiB", mebibytes(heap.footprint)));
+    note(format_args!("scavenges: {}", heap.scavenges));
+    note(format_args!("full collections: {}", heap.full_collections));
+    note(format_args!(
         "pauses: {:.1?} in all, median {:.1?}, 99th percentile {:.1?}, longest {:.1?}",
         heap.total_pause, heap.median_pause, heap.p99_pause, heap.longest_pause
-    );
+    ));
 }

@@ -84,6 +84,9 @@ impl Completer for Assistant {
         let chain = &typed[typed.trim_end_matches(|c| highlight::is_name_part(c) || c == '.').len()..];
         let mut path: Vec<String> = chain.split('.').map(String::from).collect();
         let prefix = path.pop().unwrap_or_default();
+        if path == [""] && typed[..typed.len() - chain.len()].ends_with(['"', '\'', '`']) {
+            path = vec!["String".into(), "prototype".into()];
+        }
         let mut names = match typed.strip_prefix('.') {
             Some(command) if command == prefix => commands::COMMANDS.iter().map(|command| command.0.into()).collect(),
             _ => self.names(path).unwrap_or_default(),

@@ -49,6 +49,17 @@ fn a_closed_pipe_ends_the_program_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_for_errors_causes_no_panic() {
+    let project = Project::with(&[]);
+    for (code, status) in [("for (;;) console.error(1)", 0), ("({}).a; throw 1", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = project.command().args(["--trace=ic", "-e", code]).stderr(writer).status().unwrap();
+        assert_eq!(ended.code(), Some(status));
+    }
+}
+
+#[test]
 fn the_host_module_gives_arguments_files_and_a_status() {
     let script = b"import * as host from 'windlass:host';
         host.writeFile('out.txt', host.readInput().toUpperCase());

@@ -94,6 +94,7 @@ fn completion_runs_no_getter_and_history_is_kept() {
     let mut terminal = Terminal::open(&project);
     terminal.ask("let runs = 50, thing = { property: 30 + 3, get lazy() { runs++; return thing } }", "undefined");
     terminal.ask("thi\t.prop\t", "33");
+    terminal.ask("'abc'.toUp\t()", "ABC");
     terminal.ask("thing.lazy.prop\t\x15runs + 1", "51");
     terminal.leave();
     let mut terminal = Terminal::open(&project);
