@@ -187,3 +187,11 @@ fn imports_resolve_as_in_node() {
     ]);
     assert_snapshot!(project.run(&["src/a b.js"]));
 }
+
+#[test]
+fn a_mistake_with_json_names_the_file_or_the_remedy() {
+    let project = Project::with(&[("good.json", br#"{ "a": 1 }"#), ("bad.json", b"[1,]")]);
+    let malformed = project.run(&["-e", "import './bad.json' with { type: 'json' }"]);
+    assert!(malformed.starts_with("Uncaught SyntaxError: Cannot load module 'bad.json': "), "{malformed}");
+    assert!(project.run(&["-e", "import './good.json'"]).contains("with { type"));
+}

@@ -118,7 +118,7 @@ fn define(vm: &mut Vm, id: ModuleId, answer: Answer) -> Result<()> {
             record.code = Some(code);
             return Ok(());
         }
-        Ok(Definition::Json(text)) => json_exports(vm, &text),
+        Ok(Definition::Json(text)) => json_exports(vm, id, &text),
         Ok(Definition::Exports(exports)) => Ok(exports),
         Err(error) => {
             fail(vm, id, error);
@@ -135,9 +135,18 @@ fn define(vm: &mut Vm, id: ModuleId, answer: Answer) -> Result<()> {
     Ok(())
 }
 
-fn json_exports(vm: &mut Vm, text: &str) -> Result<Object> {
+fn json_exports(vm: &mut Vm, id: ModuleId, text: &str) -> Result<Object> {
     let text = JsString::new(vm, text)?;
-    let value = vm.call_standard(Intrinsic::Json, key!("parse"), Value::UNDEFINED, &[text.into()])?;
+    let value = vm.call_standard(Intrinsic::Json, key!("parse"), Value::UNDEFINED, &[text.into()]);
+    let value = value.or_else(|throw| {
+        // The parser does not know which file it reads.
+        let error = vm.catch(throw)?.to_object(vm)?;
+        let problem = error.get(vm, key!("message"))?.to_string(vm)?.to_rust(vm)?;
+        let message = format!("Cannot load module '{}': {problem}", id.name(vm));
+        let message = JsString::new(vm, &message)?;
+        error.set(vm, key!("message"), message)?;
+        Err(vm.throw(error.into()))
+    })?;
     let exports = Object::plain(vm);
     exports.create(vm, key!("default"), value).map(|()| exports)
 }
