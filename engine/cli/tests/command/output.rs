@@ -97,7 +97,7 @@ fn code_and_caches_can_be_seen() {
 fn the_optimizer_s_stages_can_be_seen() {
     let project =
         Project::with(&[("a.js", b"function square(x) { return x * x } for (let i = 0; i < 9; i++) square(i)")]);
-    for (stage, text) in [("ir", "Multiply"), ("clif", "smul_overflow"), ("asm", "mul")] {
+    for (stage, text) in [("ir", "Multiply"), ("clif", "imul"), ("asm", "mul")] {
         let listing = project.run(&["dump", stage, "a.js", "--function", "square"]);
         assert!(listing.contains(text) && listing.contains("; 1: function square(x)"), "{listing}");
     }
