@@ -195,8 +195,9 @@ macro_rules! opcodes {
             GetIteratorMethod { dst: Out, iterable: In, cache: Cache },
             /// `dst = iterator.next`, or `undefined` if that is not callable. The iterator must be an object.
             GetNextMethod { dst: Out, iterator: In, cache: Cache },
-            /// `dst = IteratorStepValue(iterator)`. When it is done, `dst = undefined` and the jump is taken.
-            IteratorStep { dst: Out, iterator: In, next: InOut, cache: Cache, done: Jump },
+            /// `dst = IteratorStepValue(iterator)`. When it is done, `dst = undefined` and the jump is taken. A loop
+            /// expects that, and a pattern does not.
+            IteratorStep { dst: Out, iterator: In, next: InOut, in_loop: Flag, cache: Cache, done: Jump },
             /// Tests whether an iterator's `next` is written in JavaScript. A `for`-`of` loop then spells the protocol
             /// out in calls and loads, which can be cached and inlined.
             JumpIfScripted { next: In, when: Flag, target: Jump },

@@ -236,6 +236,7 @@ impl Builder<'_> {
         let (op, count) = match (name.as_str(), arguments) {
             ("random", _) => return Some(self.call_helper(&rt::RANDOM, &[], Type::NUMBER)),
             ("floor" | "ceil" | "round" | "trunc", &[int]) if are_ints => return Some(self.expect_int32(int)),
+            ("floor", &[quotient]) if let Some(int) = self.reducer.floored_quotient(quotient) => return Some(int),
             ("sign", &[int]) if are_ints => {
                 let int = self.expect_int32(int);
                 let bounded = self.int_operation(IntOp::Min, int, 1);

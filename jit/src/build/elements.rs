@@ -161,7 +161,7 @@ impl Builder<'_> {
         }
     }
 
-    fn object_slots(&mut self, object: NodeId) -> NodeId {
+    pub(super) fn object_slots(&mut self, object: NodeId) -> NodeId {
         let storage = self.load(object, Field::STORAGE, Type::INTERNAL);
         self.load(storage, Field::OBJECT_SLOTS, Type::INTERNAL)
     }

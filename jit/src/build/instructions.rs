@@ -274,7 +274,9 @@ impl Builder<'_> {
             IteratorOpen { iterator, next, iterable, opened } => self.open_array([iterator, next], self.get(iterable), self.target(opened)),
             GetIteratorMethod { dst, iterable, cache } => self.give(dst, |it| it.iterator_method(cache, it.get(iterable))),
             GetNextMethod { dst, iterator, cache } => self.give(dst, |it| it.next_method(cache, it.get(iterator))),
-            IteratorStep { dst, iterator, next, done, cache } => self.step_iterator(cache, [dst, next], self.get(iterator), self.target(done)),
+            IteratorStep { dst, iterator, next, in_loop, cache, done } => {
+                self.step_iterator(cache, [dst, next], self.get(iterator), in_loop.get(), self.target(done))
+            }
             IteratorClose { iterator, next, quiet } => self.close_iterator(self.get(iterator), self.get(next), quiet.get()),
             ForInOpen { object, keys, index, src } => self.open_for_in([object, keys, index], self.get(src)),
             ForInStep { dst, object, keys, index, done } => self.step_for_in(dst, self.get(object), self.get(keys), index, self.target(done)),

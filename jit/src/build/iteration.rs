@@ -5,8 +5,9 @@ use super::*;
 use crate::runtime as rt;
 use windlass_vm::cache::call::Target;
 use windlass_vm::intrinsics::CommonShape;
+use windlass_vm::shape::ShapeFlags;
 use windlass_vm::watch::Protector;
-use windlass_vm::{ArrayFlags, NativeFunction, Shape};
+use windlass_vm::{ArrayFlags, Intrinsic, NativeFunction, Shape};
 
 const SECOND_RESULT: Field = Field::mutable("second", 0, Regions::INTERNAL);
 const DIRECT_KEYS: Field = Field::part("direct_keys", Shape::DIRECT_KEYS_OFFSET, Width::Uint8, Regions::SCRIPT);
@@ -101,16 +102,18 @@ impl Builder<'_> {
         cache: Cache,
         [dst, next]: [Register; 2],
         iterator: NodeId,
+        in_loop: bool,
         done: u32,
     ) -> Option<()> {
-        let (hint, mut ended, mut stepped) = (self.hint(), vec![], vec![]);
+        let (hint, mut ended, mut stepped) = (self.hint() - Hint::OVERFLOW, vec![], vec![]);
+        let may_end = in_loop || self.hint() != Hint::INT32;
         if hint.is_empty() {
             return self.exit(Reason::NeverRan);
         }
         let mut fallback = Fallback::new(hint != Hint::INT32);
         if !hint.contains(Hint::INT32) {
             self.fall_back::<()>(&mut fallback, Reason::WrongType);
-        } else if self.step_array([dst, next], iterator, &mut fallback, &mut ended).is_some() {
+        } else if self.step_array([dst, next], iterator, &mut fallback, may_end.then_some(&mut ended)).is_some() {
             stepped.push(self.park());
         }
         if self.merge(fallback.into_paths()).is_some() {
@@ -147,16 +150,29 @@ impl Builder<'_> {
         [dst, next]: [Register; 2],
         array: NodeId,
         fallback: &mut Fallback,
-        ended: &mut Vec<Path>,
+        ended: Option<&mut Vec<Path>>,
     ) -> Option<()> {
         if fallback.is_generic() {
             self.require(fallback, Test::Is(Type::INT32), &[self.get(next)], true, Reason::WrongType)?;
         }
         let index = self.expect_int32(self.get(next));
         self.require(fallback, Test::Is(Type::ARRAY), &[array], true, Reason::WrongType)?;
-        let (flags, length) = (self.load_int(array, Field::ARRAY_FLAGS), self.load_int(array, Field::ARRAY_LENGTH));
-        self.require(fallback, Test::Bits(ArrayFlags::SPARSE.bits().into()), &[flags], false, Reason::WrongShape)?;
-        self.proceed_if(Test::Below, &[index, length], true, ended)?;
+        let bounds = [index, self.load_int(array, Field::ARRAY_LENGTH)];
+        match ended {
+            Some(ended) => {
+                // A sparse array has no elements, whatever its length.
+                let flags = self.load_int(array, Field::ARRAY_FLAGS);
+                self.require(
+                    fallback,
+                    Test::Bits(ArrayFlags::SPARSE.bits().into()),
+                    &[flags],
+                    false,
+                    Reason::WrongShape,
+                )?;
+                self.proceed_if(Test::Below, &bounds, true, ended)?
+            }
+            None => self.require(fallback, Test::Below, &bounds, true, Reason::OutOfBounds)?,
+        }
         let element = self.array_element(array, index);
         self.require(fallback, Test::Is(Type::HOLE), &[element], false, Reason::Hole)?;
         self.advance(next, index);
@@ -179,12 +195,42 @@ impl Builder<'_> {
     }
 
     pub(super) fn open_for_in(&mut self, [object, keys, index]: [Register; 3], source: NodeId) -> Option<()> {
-        let opened = self.call_for_pair(&rt::OPEN_FOR_IN, &[source], [Type::OBJECT | Type::NULLISH, Type::INTERNAL]);
-        let first = self.int(0);
-        [(object, opened[0]), (keys, opened[1]), (index, first)]
-            .into_iter()
-            .for_each(|(dst, value)| self.set(dst, value));
-        Some(())
+        let (mut opened, mut others, first) = (vec![], vec![], self.int(0));
+        self.set(index, first);
+        self.set(object, source);
+        let is_object = self.hint() == Hint::REFERENCE;
+        if is_object {
+            self.guard_type(source, Type::OBJECT);
+            if let Some(list) = self.cached_keys(source, &mut others) {
+                self.set(keys, list);
+                opened.push(self.park());
+            }
+            self.merge(others)?;
+        }
+        let [converted, list] =
+            self.call_for_pair(&rt::OPEN_FOR_IN, &[source], [Type::OBJECT | Type::NULLISH, Type::INTERNAL]);
+        self.set(object, if is_object { source } else { converted });
+        self.set(keys, list);
+        opened.push(self.park());
+        self.merge(opened)
+    }
+
+    /// The keys that the shape of an object has cached, if it has no elements and just `Object.prototype` above it.
+    fn cached_keys(&mut self, object: NodeId, others: &mut Vec<Path>) -> Option<NodeId> {
+        self.proceed_if(Test::Is(Type::PLAIN), &[object], true, others)?;
+        let (shape, root, none) =
+            (self.emit(Op::ShapeOf, &[object]), self.vm.intrinsic(Intrinsic::ObjectPrototype), self.word(0u8));
+        let (keys, root) = (self.load(shape, ENUMERATION, Type::ANY), self.constant(root.into()));
+        self.proceed_if(Test::Same, &[keys, none], false, others)?;
+        let prototype = self.load(shape, Field::PROTOTYPE, Type::OBJECT | Type::NULL);
+        self.proceed_if(Test::Same, &[prototype, root], true, others)?;
+        let (root_shape, slots) = (self.emit(Op::ShapeOf, &[root]), self.object_slots(object));
+        let (flags, elements) = (
+            self.load_int(root_shape, Field { region: Regions::SCRIPT, ..Field::SHAPE_FLAGS }),
+            self.load_int(slots, Field::TAG),
+        );
+        self.proceed_if(Test::Bits(ShapeFlags::ENUMERATES.bits().into()), &[flags], false, others)?;
+        self.proceed_if(Test::Truthy, &[elements], false, others).map(|()| keys)
     }
 
     pub(super) fn step_for_in(

@@ -391,6 +391,12 @@ impl Builder<'_> {
             if self.merge(std::mem::take(&mut others)).is_none() {
                 return self.merge_outcomes(outcomes);
             }
+            // With nothing else in it, the loop checks the object's shape just once.
+            let is_direct = is_complete && !has_indices && cases.iter().all(|case| case.action() == Action::Inline);
+            if is_direct && !outcomes.is_empty() && !self.frame().info.history().has_exit(self.frame().offset) {
+                self.exit::<()>(Reason::WrongShape);
+                return self.merge_outcomes(outcomes);
+            }
         }
         let by_index = match (has_indices, has_names) {
             (true, true) => self.proceed_if(Test::Is(Type::NUMBER), &[key], true, &mut names),

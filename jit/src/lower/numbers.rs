@@ -18,7 +18,13 @@ impl Lowering<'_> {
 
     fn box_double(&mut self, float: Value) -> Value {
         let bits = self.bitcast(I64, float);
-        self.builder.ins().iadd_imm_s(bits, Word::DOUBLE_OFFSET as i64)
+        self.subtract(bits, Word::DOUBLE_OFFSET.wrapping_neg())
+    }
+
+    /// Cranelift takes the constant of a subtraction from memory, but first loads that of an addition into a register.
+    fn subtract(&mut self, word: Value, constant: u64) -> Value {
+        let constant = self.word(constant as usize);
+        self.builder.ins().isub(word, constant)
     }
 
     /// The int32 of a float that is one, from the low bits of a sum. Cranelift's conversions all take a branch.
@@ -91,7 +97,7 @@ impl Lowering<'_> {
 
     /// The bits that a word would have as a double, and whether it is one.
     pub(super) fn double_bits(&mut self, word: Value) -> (Value, Value) {
-        let bits = self.builder.ins().iadd_imm_s(word, -(Word::DOUBLE_OFFSET as i64));
+        let bits = self.subtract(word, Word::DOUBLE_OFFSET);
         let limit = (Word::NUMBER_TAG - Word::DOUBLE_OFFSET) as i64;
         (bits, self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, bits, limit))
     }
@@ -102,7 +108,7 @@ impl Lowering<'_> {
             this.builder.ins().fcvt_from_sint(F64, int)
         };
         let from_double = |this: &mut Self| {
-            let bits = this.builder.ins().iadd_imm_s(word, -(Word::DOUBLE_OFFSET as i64));
+            let bits = this.subtract(word, Word::DOUBLE_OFFSET);
             this.bitcast(F64, bits)
         };
         match given & Ty::NUMBER {
@@ -140,6 +146,8 @@ impl Lowering<'_> {
         }
         let (bits, is_double) = self.double_bits(word);
         let other = |this: &mut Self| {
+            // Working the word out again lets the usual path overwrite it.
+            let word = this.subtract(bits, Word::DOUBLE_OFFSET.wrapping_neg());
             if accepted == Ty::NUMBER {
                 this.check(word, Ty::INT32, given - Ty::DOUBLE);
                 return this.unbox_float(word, Ty::INT32);

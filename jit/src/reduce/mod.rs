@@ -185,7 +185,7 @@ impl Reducer {
             Op::AsDouble => self.graph[inputs[0]].ty.is(Type::DOUBLE).then_some(inputs[0]),
             Op::Unsigned => (self.range_of(inputs[0]).min >= 0).then(|| self.derive(id, Op::ToFloat64, &inputs)),
             Op::Int(int) | Op::Checked(int) => self.fold_int(id, int),
-            Op::Float(float) => self.fold_float(float, &inputs),
+            Op::Float(float) => self.fold_float(float, &inputs).or_else(|| self.cheapen_float(id, float)),
             Op::Box => {
                 let input = &self.graph[inputs[0]];
                 let settled = input.rep == Rep::Int32 || (self.narrows_ranges && input.rep == Rep::Tagged);

@@ -122,6 +122,18 @@ impl Reducer {
         }
     }
 
+    /// `Math.floor(a / b)` of an int32 and a positive power of two, as a shift.
+    pub fn floored_quotient(&mut self, quotient: NodeId) -> Option<NodeId> {
+        let (Op::Float(FloatOp::Divide), &[left, right]) = (self.graph[quotient].op, &self.graph[quotient].inputs[..])
+        else {
+            return None;
+        };
+        let (left, right) = self.signed_source(left).zip(self.signed_source(right))?;
+        let divisor = self.graph.int_of(right).filter(|&divisor| divisor > 0 && divisor.count_ones() == 1)?;
+        let shift = self.graph.int(divisor.ilog2() as i32);
+        Some(self.derive(quotient, Op::Int(IntOp::ShiftRight), &[left, shift]))
+    }
+
     /// A bound on the magnitude of a node that is sure to be a whole number, worked out without rounding.
     fn whole_bound(&self, id: NodeId, depth: u32) -> Option<f64> {
         let node = &self.graph[id];
@@ -218,6 +230,28 @@ impl Reducer {
             (Remainder, _, Some(divisor)) if divisor > 0 && divisor.count_ones() == 1 && left_range.min >= 0 => {
                 let mask = self.graph.int(divisor - 1);
                 Some(self.derive(id, Op::Int(And), &[left, mask]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Drops a factor of one, and multiplies in place of dividing by a power of two.
+    pub(super) fn cheapen_float(&mut self, id: NodeId, op: FloatOp) -> Option<NodeId> {
+        if op == FloatOp::Multiply && self.graph.number_of(self.graph[id].inputs[0]).is_some() {
+            self.graph[id].inputs.swap(0, 1);
+        }
+        let (left, right) = (self.graph[id].inputs[0], self.graph.number_of(*self.graph[id].inputs.get(1)?)?);
+        let is_power_of_two = right.to_bits() << 12 == 0 && right.is_normal() && right.recip().is_normal();
+        match op {
+            FloatOp::Multiply | FloatOp::Divide if right == 1.0 && self.graph[id].ty.is(Type::DOUBLE) => {
+                Some(self.derive(id, Op::AsDouble, &[left]))
+            }
+            FloatOp::Multiply | FloatOp::Divide if right == 1.0 => Some(left),
+            // Until the last pass, a quotient of integers may yet become an integer division.
+            FloatOp::Divide if is_power_of_two && self.narrows_ranges => {
+                self.graph[id].inputs[1] = self.graph.float(right.recip());
+                self.graph[id].op = Op::Float(FloatOp::Multiply);
+                None
             }
             _ => None,
         }

@@ -135,7 +135,7 @@ impl<'a> Generator<'_, 'a> {
                 this.call_next(value, iterator, next, false, done);
                 this.goto(stepped);
             });
-            self.step_iterator(value, iterator, next, done);
+            self.step_iterator(value, iterator, next, true, done);
             self.bind(stepped);
         }
         let start = self.begin_region();
@@ -183,9 +183,16 @@ impl<'a> Generator<'_, 'a> {
         });
     }
 
-    pub(super) fn step_iterator(&mut self, dst: Register, iterator: Register, next: Register, done: Label) {
+    pub(super) fn step_iterator(
+        &mut self,
+        dst: Register,
+        iterator: Register,
+        next: Register,
+        in_loop: bool,
+        done: Label,
+    ) {
         let cache = self.cache();
-        self.jump(IteratorStep { dst, iterator, next, done: LATER, cache }, done);
+        self.jump(IteratorStep { dst, iterator, next, in_loop: in_loop.into(), done: LATER, cache }, done);
     }
 
     /// IteratorStepValue, spelt out.

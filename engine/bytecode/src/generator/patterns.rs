@@ -234,7 +234,7 @@ impl<'a> Generator<'_, 'a> {
         let ends: Vec<Label> = places.iter().map(|_| self.label()).collect();
         for (&place, &ended) in places.iter().zip(&ends) {
             let dst = if let Place::Register(register) = place { register } else { spare };
-            self.step_iterator(dst, iterator, next, ended);
+            self.step_iterator(dst, iterator, next, false, ended);
             self.store(place, unnamed, dst);
         }
         self.emit(IteratorClose { iterator, next, quiet: false.into() });
@@ -251,7 +251,7 @@ impl<'a> Generator<'_, 'a> {
         let end = self.label();
         self.skip(JumpIfTruthy { src: done, when: true.into(), target: LATER }, |this| {
             this.emit(LoadBoolean { dst: done, value: true.into() });
-            this.step_iterator(dst, iterator, next, end);
+            this.step_iterator(dst, iterator, next, false, end);
             this.emit(LoadBoolean { dst: done, value: false.into() });
             this.goto(end);
         });
@@ -266,7 +266,7 @@ impl<'a> Generator<'_, 'a> {
         self.jump(JumpIfTruthy { src: done, when: true.into(), target: LATER }, end);
         self.emit(LoadBoolean { dst: done, value: true.into() });
         let header = self.offset();
-        self.step_iterator(value, iterator, next, end);
+        self.step_iterator(value, iterator, next, true, end);
         self.emit(Append { array, value });
         self.loop_back(header);
         self.bind(end);

@@ -1,5 +1,5 @@
 //! Loops over iterables and keys, and coroutines. An iteration's hint has `INT32` if it met an untouched array, and
-//! `REFERENCE` if it met an iterator object.
+//! `REFERENCE` if it met an iterator object. A step also has `OVERFLOW` once an array has ended, and `ODDBALL` for a hole.
 
 use super::dispatch::prelude::*;
 use crate::coroutine::Coroutine;
@@ -38,6 +38,7 @@ handlers! {
                 cx.set(op.next, Value::int32(index + 1));
                 return cx.give(op.dst, value);
             } else if index as u32 >= array.length() {
+                cx.hint(Hint::OVERFLOW);
                 cx.set(op.dst, Value::UNDEFINED);
                 return cx.goto(cx.target(op.done));
             }
@@ -65,6 +66,7 @@ handlers! {
 
     ForInOpen(cx, _) {
         cx.slowly(|vm, cx, op| {
+            cx.hint(Hint::of(cx.get(op.src)));
             let (object, keys) = operations::open_for_in(vm, cx.get(op.src))?;
             cx.set(op.object, object);
             cx.set(op.keys, keys);
