@@ -23,6 +23,15 @@ pub struct Executable {
     pub listing: Option<String>,
 }
 
+thread_local! {
+/// Cranelift's working memory, which is costly to get from the system anew for each function.
+static SCRATCH: std::cell::Cell<Option<Context>> = const { std::cell::Cell::new(None) };
+}
+
+pub fn free_scratch() {
+    SCRATCH.take();
+}
+
 impl Drop for Executable {
     fn drop(&mut self) {
         if let Some(module) = self.module.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
@@ -38,7 +47,9 @@ impl Executable {
         let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
         // Under `perf record`, Cranelift writes this name to the process's map of its own accord.
         let id = module.declare_function(name, Linkage::Local, &function.signature).ok()?;
-        let mut context = Context::for_function(function);
+        let mut context = SCRATCH.take().unwrap_or_else(Context::new);
+        context.clear();
+        context.func = function;
         context.set_disasm(wants_listing);
         let defined = module.define_function(id, &mut context);
         if let Err(cranelift_module::ModuleError::Compilation(cranelift_codegen::CodegenError::Verifier(errors))) =
@@ -52,6 +63,7 @@ impl Executable {
         let code = context.take_compiled_code()?;
         (executable.address, executable.size) = (address? as usize, code.code_buffer().len());
         executable.listing = code.vcode;
+        SCRATCH.set(Some(context));
         Some(executable)
     }
 }

@@ -1,5 +1,6 @@
 //! One runtime's compilations: it builds each graph, has it compiled, and installs the code if that is still valid.
 
+use crate::admission::{Admission, Effort};
 use crate::backend::{Executable, backend};
 use crate::ir::{Convention, Graph};
 use crate::listing::Listing;
@@ -12,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use windlass_vm::tier::{self, Code, FrameEntry, ResumeEntry, Start};
-use windlass_vm::{CellType, Closure, Entry, Value, Vm};
+use windlass_vm::{CellType, Closure, Entry, FunctionInfo, Value, Vm};
 
 type Mailbox = Mutex<Vec<Finished>>;
 
@@ -20,6 +21,7 @@ pub struct Compiler {
     options: Options,
     pending: Vec<(Code, Heat)>,
     mailbox: Option<Arc<Mailbox>>,
+    admission: Admission,
 }
 
 // SAFETY: the cells belong to the runtime that owns this.
@@ -27,6 +29,7 @@ unsafe impl Send for Compiler {}
 
 struct Job {
     graph: Graph,
+    effort: Effort,
     addresses: Addresses,
     exits: Box<ExitTable>,
     name: String,
@@ -40,6 +43,7 @@ struct Machine {
     executable: Executable,
     exits: Box<ExitTable>,
     convention: Convention,
+    effort: Effort,
 }
 
 struct Finished {
@@ -78,23 +82,34 @@ impl Job {
                 .open(path)
                 .and_then(|mut file| file.write_all(line.as_bytes()));
         }
-        Some(Machine { executable, exits: self.exits, convention: self.graph.convention })
+        Some(Machine { executable, exits: self.exits, convention: self.graph.convention, effort: self.effort })
     }
 }
 
 impl Compiler {
     pub fn new(options: Options) -> Compiler {
-        Compiler { options, pending: vec![], mailbox: None }
+        Compiler { options, pending: vec![], mailbox: None, admission: Admission::default() }
     }
 
-    fn prepare(&self, vm: &mut Vm, code: Code, closure: Closure) -> Job {
-        let (graph, sites) = build::build(vm, code, closure);
+    /// Gives `None` if the function must ask again.
+    fn effort(&mut self, info: FunctionInfo, start: Start) -> Option<Effort> {
+        let effort = match self.options.warm_up {
+            Some(calls) if calls % 2 == 1 => Effort::Quick(calls.into()),
+            _ => self.admission.decide(self.pending.len(), info.history())?,
+        };
+        let is_first = start == Start::Call && info.code().is_none();
+        Some(if is_first && info.function().body().is_some_and(build::can_gain) { effort } else { Effort::Full })
+    }
+
+    fn prepare(&self, vm: &mut Vm, code: Code, closure: Closure, effort: Effort) -> Job {
+        let (graph, sites) = build::build(vm, code, closure, effort);
         let function = code.info().function();
         let dump = self.options.dump.as_ref().filter(|(name, _)| name == "*" || function.is_called(name));
         let is_named = dump.is_some() || self.options.perf_map;
         let address = std::ptr::from_mut(vm) as usize;
         Job {
             graph,
+            effort,
             addresses: Addresses {
                 vm: address,
                 code: code.cell().address(),
@@ -119,7 +134,12 @@ fn install(vm: &mut Vm, code: Code, finished: Finished) {
     }
     let (address, convention, size) = (machine.executable.address, machine.convention, machine.executable.size);
     vm.tiering.counters.optimized_functions += 1;
-    vm.tiering.trace(|| format!("optimized {}: {size} bytes in {:.1?}", code.describe(), finished.time));
+    let mut manner = "";
+    if let (Effort::Quick(runs), Some(feedback)) = (machine.effort, code.info().existing_feedback()) {
+        feedback.set_budget(runs);
+        manner = " quickly";
+    }
+    vm.tiering.trace(|| format!("optimized {}{manner}: {size} bytes in {:.1?}", code.describe(), finished.time));
     let bytes = size.next_multiple_of(4096) + machine.exits.bytes();
     // SAFETY: lowering gave the function the signature of its convention, and the code owns it.
     let entrance = unsafe {
@@ -147,8 +167,10 @@ impl tier::Compiler for Compiler {
         } else if !build::has_stack(vm) {
             return;
         }
+        let heat = Heat::new(u32::from(info.history().refusals).into());
+        let Some(effort) = self.effort(info, start) else { return };
         let (started, code) = (Instant::now(), Code::new(vm, info, start));
-        let job = self.prepare(vm, code, closure);
+        let job = self.prepare(vm, code, closure, effort);
         vm.tiering.counters.compile_time += started.elapsed();
         if self.options.eager {
             // The script may have used nearly all of this thread's stack.
@@ -158,7 +180,7 @@ impl tier::Compiler for Compiler {
             });
             return finished.into_iter().for_each(|finished| install(vm, code, finished));
         }
-        let (heat, remote) = (Heat::default(), vm.remote());
+        let remote = vm.remote();
         let mailbox = Arc::downgrade(self.mailbox.get_or_insert_default());
         self.pending.push((code, heat.clone()));
         queue::submit(heat, move || {

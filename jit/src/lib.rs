@@ -3,6 +3,7 @@
 //! `build` turns bytecode and feedback into the graph of `ir`, on the script's thread. On the compiler thread, `passes`
 //! optimize it and `lower` hands it to Cranelift. `runtime` is what the machine code calls.
 
+mod admission;
 mod backend;
 mod build;
 mod compiler;

@@ -6,7 +6,7 @@ use crate::Log;
 pub struct Options {
     /// Compile on the script's thread after a couple of calls or iterations, for testing.
     pub eager: bool,
-    /// Compile after this many calls, or their worth of iterations, for testing.
+    /// Compile after this many calls, or their worth of iterations, for testing. An odd number starts with quick code.
     pub warm_up: Option<u16>,
     /// The names of functions that are only ever compiled as part of a caller, for testing.
     pub never_optimize: Vec<String>,

@@ -6,6 +6,9 @@ use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 /// Cranelift recurses on some large functions.
 const STACK_SIZE: usize = 16 << 20;
 
+/// After this long without a job, the thread gives its working memory back.
+const IDLE: std::time::Duration = std::time::Duration::from_millis(200);
+
 /// How badly a job is wanted. Its owner may raise this while it waits.
 pub type Heat = Arc<AtomicU32>;
 type Job = (Heat, Box<dyn FnOnce() + Send>);
@@ -31,7 +34,14 @@ pub fn submit(heat: Heat, job: impl FnOnce() + Send + 'static) {
 fn work() {
     loop {
         let jobs = JOBS.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut jobs = ARRIVED.wait_while(jobs, |jobs| jobs.is_empty()).unwrap_or_else(PoisonError::into_inner);
+        let (mut jobs, _) =
+            ARRIVED.wait_timeout_while(jobs, IDLE, |jobs| jobs.is_empty()).unwrap_or_else(PoisonError::into_inner);
+        if jobs.is_empty() {
+            drop(jobs);
+            crate::backend::free_scratch();
+            let empty = JOBS.lock().unwrap_or_else(PoisonError::into_inner);
+            jobs = ARRIVED.wait_while(empty, |jobs| jobs.is_empty()).unwrap_or_else(PoisonError::into_inner);
+        }
         let hottest = (0..jobs.len()).rev().max_by_key(|&index| jobs[index].0.load(Relaxed)).unwrap_or_default();
         let (_, job) = jobs.remove(hottest);
         drop(jobs);

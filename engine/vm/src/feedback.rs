@@ -76,6 +76,12 @@ impl Hint {
 }
 
 impl Feedback {
+    /// The byte offset of the budget.
+    pub const BUDGET_OFFSET: usize = 8 + std::mem::offset_of!(Head, budget);
+
+    pub fn set_budget(self, budget: i32) {
+        self.head().budget = budget;
+    }
     pub(crate) fn new(vm: &mut Vm, info: FunctionInfo, body: &Body) -> Result<Feedback> {
         let (words, hint_bytes) = (FIRST_SLOT + body.slots as usize, body.code.len() / 2 + 2);
         vm.reserve(words * 8 + hint_bytes)?;

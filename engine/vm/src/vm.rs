@@ -14,7 +14,7 @@ use crate::typed_array::Views;
 use crate::watch::Watches;
 use crate::{JsString, Value};
 use hashbrown::HashTable;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::PoisonError;
@@ -62,7 +62,7 @@ pub struct Vm {
     pub(crate) searches: Option<Box<crate::regexp::Searches>>,
     pub hooks: Hooks,
     pub host: Option<Box<dyn Host>>,
-    extensions: Vec<Box<dyn Any + Send>>,
+    extensions: Vec<(TypeId, Box<dyn Any + Send>)>,
 }
 
 // SAFETY: a runtime owns all that it points to, apart from immutable shared code, and between calls from the host
@@ -148,11 +148,11 @@ impl Vm {
 
     /// This runtime's one value of a type, for state that another crate keeps. It must hold no cells.
     pub fn extension<T: Any + Send + Default>(&mut self) -> &mut T {
-        let index = self.extensions.iter().position(|extension| extension.is::<T>()).unwrap_or_else(|| {
-            self.extensions.push(Box::new(T::default()));
+        let index = self.extensions.iter().position(|&(id, _)| id == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
             self.extensions.len() - 1
         });
-        self.extensions[index].downcast_mut().expect("it has this type")
+        self.extensions[index].1.downcast_mut().expect("it has this type")
     }
 }
 

@@ -36,6 +36,10 @@ impl Builder<'_> {
                 let stepper = self.stepper(function, cache::ElementProfile::empty())?;
                 self.call_next(stepper, this)
             }
+            (Intrinsic::Object, "Object", &[value, ..]) if first == Hint::REFERENCE => {
+                self.guard_type(value, Type::OBJECT);
+                Some(value)
+            }
             (Intrinsic::Boolean, "Boolean", &[value, ..]) => Some(self.test(Test::Truthy, &[value], true)),
             (Intrinsic::String, "String", &[value, ..]) if !first.contains(Hint::REFERENCE) => {
                 self.stringify_primitive(value)

@@ -9,6 +9,8 @@ use windlass_vm::{BoundFunction, NativeFunction, Object};
 
 /// Sizes are in code units of bytecode. A small function is cheaper to inline than to call.
 const SMALL_FUNCTION: usize = 80;
+/// Quick code inlines only functions that take no more code than a call of them.
+const TINY_FUNCTION: usize = 40;
 const MAX_FUNCTION: usize = 600;
 const MAX_INLINED: usize = 1500;
 /// Beyond this, not even small functions are inlined.
@@ -150,6 +152,7 @@ impl Builder<'_> {
         // Calls in loops get what is left when others have used up their share.
         let budget = if frequency >= 4.0 { 2 * MAX_INLINED } else { MAX_INLINED };
         let is_worthwhile = match size {
+            _ if self.is_quick() => size <= TINY_FUNCTION && self.frames.len() <= 2 && frequency >= MIN_FREQUENCY,
             ..=SMALL_FUNCTION => frequency >= MIN_FREQUENCY / 16.0,
             _ => size <= MAX_FUNCTION && self.inlined_size + size <= budget && frequency >= MIN_FREQUENCY,
         };

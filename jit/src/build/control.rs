@@ -225,7 +225,9 @@ impl Builder<'_> {
 
     /// Whether the body of the innermost loop is so small that further copies of it should share one poll and jump back.
     fn should_unroll(&self) -> bool {
-        let (graph, Some(open)) = (&self.reducer.graph, self.frame().loops.last()) else { return false };
+        let (graph, Some(open), false) = (&self.reducer.graph, self.frame().loops.last(), self.is_quick()) else {
+            return false;
+        };
         let blocks = graph.order.iter().rev().take_while(|&&block| block != open.header).chain([&open.header]);
         let mut nodes = 0;
         for block in blocks.map(|&block| &graph[block]) {
@@ -254,6 +256,7 @@ impl Builder<'_> {
             let value = self.phi_input(self.get(register));
             self.graph()[phi].inputs.push(value);
         }
+        self.count_run();
         self.emit(Op::Poll, &[]);
         self.jump_to(open.header);
         None

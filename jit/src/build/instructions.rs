@@ -3,21 +3,8 @@
 use super::properties::Access;
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::{Instruction, Jump, RuntimeFunction, TypeName};
+use windlass_bytecode::{Instruction, Jump, RuntimeFunction};
 use windlass_vm::operators::{Binary, Comparison, Unary};
-
-pub(super) fn type_named(name: TypeName) -> Type {
-    match name {
-        TypeName::Undefined => Type::UNDEFINED,
-        TypeName::Object => (Type::OBJECT - Type::CALLABLE) | Type::NULL,
-        TypeName::Boolean => Type::BOOLEAN,
-        TypeName::Number => Type::NUMBER,
-        TypeName::String => Type::STRING,
-        TypeName::Symbol => Type::SYMBOL,
-        TypeName::BigInt => Type::BIGINT,
-        TypeName::Function => Type::CALLABLE,
-    }
-}
 
 /// A right operand, which is a register or an immediate.
 trait Right {
@@ -187,7 +174,7 @@ impl Builder<'_> {
             JumpIfNull { src, when, target } => self.jump_on_type(Type::NULL, src, when.get(), target),
             JumpIfHole { src, when, target } => self.jump_on_type(Type::HOLE, src, when.get(), target),
             JumpIfObject { src, when, target } => self.jump_on_type(Type::OBJECT, src, when.get(), target),
-            JumpIfType { src, name, when, target } => self.jump_on_type(type_named(name), src, when.get(), target),
+            JumpIfType { src, name, when, target } => self.jump_on_type(Type::named(name), src, when.get(), target),
             JumpIfScripted { next, when, target } => self.jump_on_type(Type::CLOSURE, next, when.get(), target),
             JumpIfLess { left, right, when, target } => self.jump_on(Is::Less, left, right, when.get(), target),
             JumpIfLessOrEqual { left, right, when, target } => self.jump_on(Is::LessOrEqual, left, right, when.get(), target),

@@ -21,6 +21,10 @@ mod splitting;
 mod states;
 mod variables;
 mod views;
+mod warming;
+
+use crate::admission::Effort;
+pub use warming::can_gain;
 
 use crate::ir::*;
 use crate::reduce::Reducer;
@@ -70,6 +74,7 @@ struct InlinedCall {
 struct Builder<'a> {
     vm: &'a mut Vm,
     code: Code,
+    effort: Effort,
     reducer: Reducer,
     frames: Vec<Frame<'a>>,
     /// The rest of the current path, whose block and memory are the reducer's.
@@ -107,10 +112,11 @@ pub fn has_stack(vm: &Vm) -> bool {
 }
 
 /// Gives the graph, and the site of each of its origins.
-pub fn build(vm: &mut Vm, code: Code, closure: Closure) -> (Graph, Box<[Site]>) {
+pub fn build(vm: &mut Vm, code: Code, closure: Closure, effort: Effort) -> (Graph, Box<[Site]>) {
     let mut builder = Builder {
         vm,
         code,
+        effort,
         reducer: Reducer::new(Graph::default(), false),
         frames: vec![],
         registers: vec![],
@@ -128,6 +134,7 @@ pub fn build(vm: &mut Vm, code: Code, closure: Closure) -> (Graph, Box<[Site]>) 
         copied: 0,
     };
     builder.begin(closure);
+    builder.count_call();
     builder.run();
     let Builder { vm, reducer: Reducer { graph, .. }, kept, analyses, .. } = builder;
     code.keep(vm, &kept);

@@ -1,11 +1,10 @@
 //! Arithmetic and comparisons, on the types that the interpreter has seen.
 
-use super::instructions::type_named;
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::TypeName;
+
+use windlass_vm::math;
 use windlass_vm::operators::{Binary, Comparison, Unary};
-use windlass_vm::{convert, math};
 
 const NUMBERS: Hint = Hint::INT32.union(Hint::DOUBLE).union(Hint::OVERFLOW).union(Hint::EXITED);
 const NUMBER_LIKE: Hint = NUMBERS.union(Hint::ODDBALL);
@@ -193,11 +192,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn type_name(&mut self, value: NodeId) -> NodeId {
-        use TypeName::*;
-        let names = [Undefined, Object, Boolean, Number, String, Symbol, BigInt, Function];
-        match names.into_iter().find(|&name| self.type_of(value).is(type_named(name))) {
-            Some(name) => self.constant(convert::type_text(name).string().into()),
-            None => self.call_helper(&rt::TYPE_OF, &[value], Type::STRING),
+        match Type::by_name().into_iter().find(|&(_, ty)| self.type_of(value).is(ty)) {
+            Some((name, _)) => self.constant(name),
+            None => self.emit(Op::TypeOf, &[value]),
         }
     }
 

@@ -8,7 +8,7 @@ use windlass_vm::cache::{Action, Case, State};
 use windlass_vm::operators::is_default_has_instance;
 use windlass_vm::shape::{self, Location, ShapeFlags};
 use windlass_vm::watch::Record;
-use windlass_vm::{Accessor, JsString, Key, Object, Shape, key};
+use windlass_vm::{Accessor, JsString, Key, NativeFunction, Object, Shape, key};
 
 #[derive(Clone, Copy)]
 pub(super) enum Access {
@@ -316,10 +316,17 @@ impl Builder<'_> {
         let shared = is_megamorphic.then(|| self.shared_cases(access, object, key)).flatten();
         let (cases, is_complete) = shared.map_or_else(|| self.usable_cases(access, site), |cases| (cases, true));
         let mut fallback = Fallback::new(!is_complete || self.has_exited());
-        let outcomes = match is_megamorphic && !is_complete {
-            true => self.probe(access, object, key_node, &mut fallback),
-            false => self.dispatch(access, &cases, object, &mut fallback),
-        };
+        let (mut outcomes, mut others) = (vec![], vec![]);
+        let meets_tables = site.cases().any(|case| case.action() == Action::Dictionary) && !is_complete;
+        if meets_tables {
+            outcomes = self.access_dictionary(access, [object, key_node], &mut others, &mut fallback);
+        }
+        if !meets_tables || self.merge(others).is_some() {
+            outcomes.extend(match is_megamorphic && !is_complete {
+                true => self.probe(access, object, key_node, &mut fallback),
+                false => self.dispatch(access, &cases, object, &mut fallback),
+            });
+        }
         self.finish(outcomes, fallback, is_complete, |this| match access {
             Access::Store(value) => this.call_at_site(&rt::STORE_NAMED, site, &[object, key_node, value], Type::ANY),
             Access::Define(value) => this.call_at_site(&rt::DEFINE_NAMED, site, &[object, key_node, value], Type::ANY),
@@ -460,10 +467,19 @@ impl Builder<'_> {
         Some(shape)
     }
 
+    /// The `prototype` of a constant constructor, if that is an object and can be relied on.
+    fn instance_prototype(&mut self, constructor: NodeId) -> Option<Object> {
+        let Some(native) = self.cell_of::<NativeFunction>(constructor) else {
+            return self.instance_shape(constructor)?.prototype();
+        };
+        let property = Object::wrap(native.cell()).ordinary_get_own_property(self.vm, key!("prototype"))?;
+        property.value.as_object().filter(|_| property.attributes.is_empty())
+    }
+
     pub(super) fn instance_of(&mut self, cache: Cache, value: NodeId, constructor: NodeId) -> Option<NodeId> {
         let site = self.site(cache)?;
         let generic = |this: &mut Self| this.call_at_site(&rt::INSTANCE_OF, site, &[value, constructor], Type::BOOLEAN);
-        let root = self.instance_shape(constructor).filter(|_| !self.has_exited());
+        let prototype = self.instance_prototype(constructor).filter(|_| !self.has_exited());
         let shape = self.cell_of::<Object>(constructor).map(Object::shape_id);
         let is_default = |case: &Case| {
             Some(case.shape_id()) == shape
@@ -471,18 +487,20 @@ impl Builder<'_> {
                 && case.action() == Action::Binding
                 && is_default_has_instance(case.binding().get())
         };
-        let (Some(root), Some(case)) = (root, site.cases().find(is_default)) else { return Some(generic(self)) };
+        let (Some(prototype), Some(case)) = (prototype, site.cases().find(is_default)) else {
+            return Some(generic(self));
+        };
         self.assume_shape(constructor);
         let test = self.receiver_test(&[case], true);
         self.guard(test, &[constructor], true, Reason::WrongShape);
         self.depend(Subject::Binding(case.binding()));
         let is_direct = |id: u32| {
-            self.vm.shapes.get(id).class().exotic.is_none() && self.vm.shapes.get(id).prototype() == root.prototype()
+            self.vm.shapes.get(id).class().exotic.is_none() && self.vm.shapes.get(id).prototype() == Some(prototype)
         };
         if self.reducer.memory.shapes(value).is_some_and(|known| known.ids().all(is_direct)) {
             return Some(self.graph().boolean(true));
         }
-        let prototype = self.fixed_prototype(root);
+        let prototype = self.constant(prototype.into());
         let outcome = self.emit(Op::Inherits, &[value, prototype]);
         self.guard(Test::Is(Type::HOLE), &[outcome], false, Reason::WrongType);
         Some(outcome)

@@ -79,7 +79,7 @@ impl Node {
             Load(field) if field.rep() == Rep::Int32 => (Rep::Int32, Type::INT32),
             Load(field) => (field.rep(), Type::ANY),
             Virtual(layout) | Allocate(layout) => (Rep::Tagged, Type::of_kind(layout.kind)),
-            CharString => (Rep::Tagged, Type::STRING),
+            CharString | TypeOf => (Rep::Tagged, Type::STRING),
             ShapeOf => (Rep::Tagged, Type::INTERNAL),
             Inherits => (Rep::Tagged, Type::BOOLEAN | Type::HOLE),
             Scratch => (Rep::Word, Type::ANY),

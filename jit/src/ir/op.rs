@@ -159,6 +159,8 @@ pub enum Op {
     Find(Keys),
     /// `(string, index)`, in bounds.
     CharCode,
+    /// The string that `typeof` gives.
+    TypeOf,
     /// The string of one code unit.
     CharString,
     /// The shape cell of an object.
@@ -234,7 +236,7 @@ impl Op {
                 Role::Pure
             }
             Load(_) | LoadElement | LoadTyped(_) | CharCode | ShapeOf | Inherits | LookUp => Role::Pure,
-            LoadView(..) | LoadInline | Find(_) => Role::Pure,
+            TypeOf | LoadView(..) | LoadInline | Find(_) => Role::Pure,
             ToInt32 | ToExactInt32 | ToFloat64 | ToNumber | Truncate => Role::Conversion,
             Guard(..) => Role::Guard,
             Store(_) | StoreShape(_) | StoreElement | NoteElement | StoreTyped(_) | TryStore(_) => Role::Effect,

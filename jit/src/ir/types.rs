@@ -1,5 +1,6 @@
 //! What is known about a value: how it is held, which kinds of value it may be, and its range or shapes.
 
+use windlass_bytecode::TypeName;
 use windlass_vm::cache::MAX_CASES;
 use windlass_vm::watch::Record;
 use windlass_vm::{Kind, Value};
@@ -84,6 +85,26 @@ impl Type {
             _ if value.is_number() => Type::DOUBLE,
             _ => value.as_cell().map_or(Type::HOLE, |cell| Type::of_kind(cell.kind())),
         }
+    }
+
+    pub fn named(name: TypeName) -> Type {
+        match name {
+            TypeName::Undefined => Type::UNDEFINED,
+            TypeName::Object => (Type::OBJECT - Type::CALLABLE) | Type::NULL,
+            TypeName::Boolean => Type::BOOLEAN,
+            TypeName::Number => Type::NUMBER,
+            TypeName::String => Type::STRING,
+            TypeName::Symbol => Type::SYMBOL,
+            TypeName::BigInt => Type::BIGINT,
+            TypeName::Function => Type::CALLABLE,
+        }
+    }
+
+    /// Each result of `typeof`, which is a built-in string, with the values that give it.
+    pub fn by_name() -> [(Value, Type); 8] {
+        use TypeName::*;
+        [Undefined, Object, Boolean, Number, String, Symbol, BigInt, Function]
+            .map(|name| (windlass_vm::convert::type_text(name).string().into(), Type::named(name)))
     }
 
     pub fn of_record(record: Record) -> Type {

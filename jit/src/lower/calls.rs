@@ -29,7 +29,12 @@ impl Lowering<'_> {
     pub(super) fn store_in_buffer(&mut self, value: Value, offset: i32) {
         let size = &mut self.builder.func.sized_stack_slots[self.buffer].size;
         *size = (*size).max(offset as u32 + 8);
-        self.builder.ins().stack_store(I64, value, self.buffer, offset);
+        // Stores are most of what exits do, so those of one block share the instruction for the address.
+        let block = self.builder.current_block();
+        let known = self.buffer_address.filter(|&(place, _)| Some(place) == block).map(|(_, address)| address);
+        let address = known.unwrap_or_else(|| self.builder.ins().stack_addr(I64, self.buffer, 0));
+        self.buffer_address = block.map(|block| (block, address));
+        self.store(value, address, offset as usize);
     }
 
     /// Puts values in the buffer, and gives their number and address.

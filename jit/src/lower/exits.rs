@@ -127,6 +127,7 @@ impl Lowering<'_> {
         }
         let (value, rep) = match self.needs[id.index()] {
             Need::Always => (self.raw(id), node.rep),
+            _ if node.op == Op::TypeOf => (self.tagged(node.inputs[0]), Rep::None),
             _ => (self.work_out(id, &mut HashMap::new()), Rep::Float64),
         };
         self.store_in_buffer(value, LIST + 8 * saved.count as i32);
@@ -135,7 +136,8 @@ impl Lowering<'_> {
             Rep::Bool => Source::Bool(saved.count),
             Rep::Float64 if node.ty.is(ir::Type::DOUBLE) => Source::Double(saved.count),
             Rep::Float64 => Source::Number(saved.count),
-            Rep::Tagged | Rep::Word | Rep::None => Source::Tagged(saved.count),
+            Rep::None => Source::TypeOf(saved.count),
+            Rep::Tagged | Rep::Word => Source::Tagged(saved.count),
         };
         saved.count += 1;
         saved.sources.insert(id, source);

@@ -5,7 +5,7 @@ use crate::ir::Type as Ty;
 use cranelift_codegen::ir::types::I16;
 use windlass_vm::cache::{Access, Action, Case, Handler, megamorphic};
 use windlass_vm::watch::Record;
-use windlass_vm::{Binding, Object, Shape, Slots, Value as Word};
+use windlass_vm::{Object, Shape, Slots, Value as Word};
 
 const fn handler_part(shift: u32) -> usize {
     Case::HANDLER * 8 + shift as usize / 8
@@ -102,31 +102,23 @@ impl Lowering<'_> {
     pub(super) fn look_up(&mut self) -> Value {
         let (miss, join) = (self.builder.create_block(), self.join(I64));
         let (case, object) = (self.find_case(Access::Load, miss), self.input(0));
-        for action in [Action::Inline, Action::Overflow, Action::Binding, Action::Missing] {
-            // Only what is not an own field has a watch.
-            if action == Action::Binding {
-                self.require_watch(case, miss);
-            }
-            let next = if action == Action::Missing { miss } else { self.builder.create_block() };
-            self.require_action(case, action, next);
-            let value = match action {
-                Action::Missing => self.constant(Word::UNDEFINED),
-                Action::Binding => {
-                    let binding = self.load(I64, case, Case::TARGET * 8);
-                    self.load(I64, binding, Binding::VALUE * 8)
-                }
-                _ => {
-                    let holder =
-                        if action == Action::Inline { object } else { self.load(I64, object, Object::STORAGE * 8) };
-                    let address = self.field_address(case, holder);
-                    self.load(I64, address, 0)
-                }
-            };
-            self.jump(join, &[value]);
-            if next != miss {
-                self.enter(next);
-            }
-        }
+        let action = self.load(I8, case, handler_part(Handler::ACTION_SHIFT));
+        let is_load = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, action, Action::Missing as i64);
+        self.leave_if(is_load, false, miss);
+        self.require_watch(case, miss);
+        // The actions differ only in whose word they read, and a site that sees many shapes could not predict which.
+        let holders = [
+            (Action::Binding, self.load(I64, case, Case::TARGET * 8)),
+            (Action::Overflow, self.load(I64, object, Object::STORAGE * 8)),
+            (Action::Inline, object),
+        ];
+        let holder = holders.into_iter().fold(case, |other, (wanted, holder)| {
+            let matches = self.builder.ins().icmp_imm_u(IntCC::Equal, action, wanted as i64);
+            self.builder.ins().select(matches, holder, other)
+        });
+        let address = self.field_address(case, holder);
+        let value = self.load(I64, address, 0);
+        self.jump(join, &[value]);
         self.give(miss, Word::HOLE, join);
         self.enter_join(join)
     }

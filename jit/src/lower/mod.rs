@@ -61,6 +61,7 @@ struct Lowering<'a> {
     values: Vec<Option<Value>>,
     blocks: Vec<Block>,
     buffer: StackSlot,
+    buffer_address: Option<(Block, Value)>,
     signatures: HashMap<(usize, Type, CallConv), SigRef>,
     exits: exits::Exits<'a>,
     /// The function's activation remembers the previous one from the start. Otherwise each call sees to that.
@@ -116,6 +117,7 @@ pub fn lower(
         values: vec![None; graph.nodes.len()],
         blocks: vec![entry; graph.blocks.len()],
         buffer: builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, LIST as u32, 3)),
+        buffer_address: None,
         signatures: HashMap::new(),
         exits: exits::Exits::new(exits),
         keeps_activation: calls(false).next().is_some(),
@@ -225,6 +227,10 @@ impl Lowering<'_> {
             Op::LoadElement => return Some(self.load_element(windlass_vm::Slots::FIRST)),
             Op::LoadTyped(element) => return Some(self.load_typed(element, None)),
             Op::LoadView(element, is_big_endian) => return Some(self.load_typed(element, Some(is_big_endian))),
+            Op::TypeOf => {
+                let value = self.input(0);
+                return Some(self.call_rarely(&runtime::TYPE_OF, &[value], node.origin));
+            }
             Op::Pick => return Some(self.pick()),
             Op::LoadInline => return Some(self.load_element(windlass_vm::Object::FIRST_INTERNAL)),
             Op::Find(keys) => return Some(self.find(keys)),

@@ -13,7 +13,7 @@ pub enum Need {
 /// Whether an exit can work a node out from its inputs. It does checked arithmetic in floating point.
 fn can_wait(graph: &Graph, node: &Node) -> bool {
     match node.op {
-        Op::Virtual(_) | Op::Unsigned | Op::AsDouble => true,
+        Op::Virtual(_) | Op::Unsigned | Op::AsDouble | Op::TypeOf => true,
         Op::Checked(op) => matches!(op, IntOp::Add | IntOp::Subtract | IntOp::Multiply),
         Op::Float(op) => matches!(op, FloatOp::Add | FloatOp::Subtract | FloatOp::Multiply | FloatOp::Divide),
         Op::ToFloat64 => graph[node.inputs[0]].rep == Rep::Int32,
@@ -33,7 +33,8 @@ pub fn run(graph: &mut Graph) -> Vec<Need> {
             continue;
         }
         needs[id.index()] = need;
-        pending.extend(node.inputs.iter().map(|&input| (input, need)));
+        let of_inputs = if node.op == Op::TypeOf { Need::Always } else { need };
+        pending.extend(node.inputs.iter().map(|&input| (input, of_inputs)));
         let mut state = node.state.filter(|_| need == Need::Always);
         while let Some(frame) = state.filter(|frame| !std::mem::replace(&mut is_saved[frame.index()], true)) {
             pending.extend(graph[frame].values.iter().map(|&(_, value)| (value, Need::OnExit)));

@@ -69,6 +69,12 @@ impl Reducer {
                 return negated;
             }
             (Test::Float(comparison), _) => return self.narrow_comparison(comparison, test, inputs),
+            (Test::StrictEqual, Op::TypeOf)
+                if let Some(&(_, ty)) =
+                    Type::by_name().iter().find(|(name, _)| self.graph[inputs[1]].op == Op::Constant(name.bits())) =>
+            {
+                (*test, *inputs) = (Test::Is(ty), node.inputs.clone());
+            }
             (Test::StrictEqual, _) if inputs.iter().any(|&input| self.type_of(input).is(Type::IDENTICAL)) => {
                 *test = Test::Same;
             }

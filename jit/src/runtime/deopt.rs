@@ -5,7 +5,7 @@ use windlass_bytecode::Register;
 use windlass_vm::feedback::Hint;
 use windlass_vm::frame::CallKind;
 use windlass_vm::tier::{Site, Start};
-use windlass_vm::{CellType, Closure, Completion, Kind, Throw, Value, Vm};
+use windlass_vm::{CellType, Closure, Completion, Kind, Throw, Value, Vm, convert};
 
 /// How often code that was entered in a frame may leave by code that had never run, before it is compiled again.
 const FREE_DEPARTURES: u32 = 40;
@@ -19,6 +19,8 @@ pub enum Source {
     /// A float, to be boxed as an int32 if it is one.
     Number(u32),
     Double(u32),
+    /// What `typeof` says of a value.
+    TypeOf(u32),
     Constant(u64),
     /// One of the recipe's cells.
     Cell(u32),
@@ -114,6 +116,7 @@ unsafe fn read(source: Source, buffer: *const u64, cells: &[Value]) -> Value {
             Source::Bool(index) => (at(index).cast::<u8>().read() != 0).into(),
             Source::Number(index) => at(index).cast::<f64>().read().into(),
             Source::Double(index) => Value::from_bits(at(index).read().wrapping_add(Value::DOUBLE_OFFSET)),
+            Source::TypeOf(index) => convert::type_text(Value::from_bits(at(index).read()).type_name()).string().into(),
             Source::Constant(bits) => Value::from_bits(bits),
             Source::Cell(index) => cells[index as usize],
         }

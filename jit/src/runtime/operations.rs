@@ -100,6 +100,7 @@ type Second<'a> = &'a mut std::mem::MaybeUninit<Value>;
 
 helpers! {
     ATTEND: COLLECTS, |vm| vm.attend_or_overflow()?;
+    STAYED_HOT: SCRIPT, |vm, callee: Closure, runs: i32| vm.note_still_hot(callee, runs);
     ALLOCATE: QUIET, |vm, kind: Kind, tag: u32, words: usize| vm.alloc_slow(kind, tag, words);
     // SAFETY: compiled code has just stored a pointer to this slot of this old cell.
     BARRIER: QUIET, |vm, owner: Cell, slot: *mut u64| unsafe { vm.heap.barrier_slow(owner.0, slot, slot.read()) };

@@ -75,7 +75,8 @@ impl Handler {
         unsafe { std::mem::transmute(self.action) }
     }
 
-    /// The index of a field's word, in the object or its storage.
+    /// The index of the word with the value: in the object, its storage or the binding, or for a missing property, in
+    /// the case itself.
     #[inline(always)]
     pub fn word(&self) -> usize {
         self.word.into()
@@ -114,7 +115,12 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn of(action: Action) -> Plan {
-        Plan { action, word: 0, record: Record::empty(), target: Value::UNDEFINED, watch: None }
+        let word = match action {
+            Action::Binding => Binding::VALUE,
+            Action::Missing => Case::TARGET,
+            _ => 0,
+        };
+        Plan { action, word: word as u16, record: Record::empty(), target: Value::UNDEFINED, watch: None }
     }
 
     /// Picks one of two actions by where a field is.

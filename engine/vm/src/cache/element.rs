@@ -97,13 +97,17 @@ impl Site {
 
     /// `ToPropertyKey`, after the check that comes first.
     #[inline]
-    fn key(self, vm: &mut Vm, target: Value, key: Value, [verb, gerund]: [&str; 2]) -> Result<Key> {
-        if let Some(known) = Key::known(key) {
-            if known.as_index().is_some() && !key.is_int32() {
-                self.note(ElementProfile::OTHER);
-            }
-            return Ok(known);
-        } else if target.is_nullish() && key.is_object() {
+    fn key(self, vm: &mut Vm, target: Value, key: Value, words: &[&str; 2]) -> Result<Key> {
+        let Some(known) = Key::known(key) else { return self.convert_key(vm, target, key, words) };
+        if known.as_index().is_some() && !key.is_int32() {
+            self.note(ElementProfile::OTHER);
+        }
+        Ok(known)
+    }
+
+    #[inline(never)]
+    fn convert_key(self, vm: &mut Vm, target: Value, key: Value, [verb, gerund]: &[&str; 2]) -> Result<Key> {
+        if target.is_nullish() && key.is_object() {
             let key = vm.describe(key);
             return Err(vm.type_error(format_args!("Cannot {verb} properties of {target:?} ({gerund} '{key}')")));
         }
@@ -169,7 +173,7 @@ impl Site {
         {
             return Ok(Loaded::Value(value.present().unwrap_or(Value::UNDEFINED)));
         }
-        let key = self.key(vm, target, key, ["read", "reading"])?;
+        let key = self.key(vm, target, key, &["read", "reading"])?;
         let Some(index) = key.as_index() else { return self.look_up(vm, target, key, target, false) };
         if let Some(value) = self.load_element_quickly(target, index as usize) {
             return Ok(Loaded::Value(value));
@@ -195,7 +199,7 @@ impl Site {
         {
             return Ok(());
         }
-        let key = self.key(vm, target, key, ["set", "setting"])?;
+        let key = self.key(vm, target, key, &["set", "setting"])?;
         let Some(index) = key.as_index().map(|index| index as usize) else {
             if self.state() == super::State::Megamorphic
                 && target.as_object().is_some_and(|object| object.table().is_some())
@@ -237,7 +241,7 @@ impl Site {
         {
             return Ok(!value.is_hole());
         }
-        let key = self.key(vm, target, key, ["", ""])?;
+        let key = self.key(vm, target, key, &["", ""])?;
         let Some(index) = key.as_index() else { return self.has_name(vm, object, key) };
         self.note(Site::classify(vm, target, index));
         if object.holes_are_empty(vm) {

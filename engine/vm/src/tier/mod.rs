@@ -109,6 +109,8 @@ pub struct History {
     /// The number of calls when the function was last found hot.
     calls: u32,
     discards: u8,
+    /// How often the compiler has been too busy for it since it last took it.
+    pub refusals: u8,
     is_given_up: bool,
 }
 
@@ -160,6 +162,15 @@ impl Vm {
         };
         if !has_code && !info.history().is_given_up {
             self.with_compiler(|compiler, vm| compiler.request(vm, Closure::assume(callee), start));
+        }
+    }
+
+    /// Called by code that was compiled in haste, after each so many runs.
+    pub fn note_still_hot(&mut self, callee: Closure, runs: i32) {
+        let info = callee.info();
+        info.existing_feedback().expect("a compiled function has run").set_budget(runs);
+        if !info.history().is_given_up {
+            self.with_compiler(|compiler, vm| compiler.request(vm, callee, Start::Call));
         }
     }
 
