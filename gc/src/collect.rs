@@ -49,9 +49,12 @@ pub trait Roots {
     fn conservative(&mut self, scan: &mut dyn FnMut(*const u64, *const u64));
     /// Reports tagged words, which are updated in place. Unless `full`, those known to be old may be left out.
     fn precise(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
+    /// Reports the tagged words that `precise` leaves out when `full`, since they keep nothing alive. It follows
+    /// `sweep_weak`, and they are updated in place.
+    fn weak(&mut self, _visit: &mut dyn FnMut(&mut u64)) {}
     /// Lets weak lists of young cells learn, after each young collection, which have survived and where they now are.
     fn sweep_young(&mut self, _survivor: &dyn Fn(Cell) -> Option<Cell>) {}
-    /// Lets weak tables forget their dead fixed cells: once in each cycle, before any of those is dropped or reused.
+    /// Lets weak tables forget their dead old cells: once in each cycle, before any of those is dropped or reused.
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
 }
 

@@ -130,7 +130,9 @@ impl Heap {
             self.old.take_back(Area::Movable, rest);
             slots.for_each(update);
             copies.iter().for_each(|&copy| copy.layout(self.layouts).slots(copy).for_each(update));
-            roots.precise(true, &mut |word| update(Slot(word as *mut u64 as usize)));
+            let update_root = &mut |word: &mut u64| update(Slot(word as *mut u64 as usize));
+            roots.precise(true, update_root);
+            roots.weak(update_root);
         }
         copies.iter().map(|copy| copy.words() * WORD).sum()
     }

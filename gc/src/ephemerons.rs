@@ -10,13 +10,15 @@ use crate::cell::{Cell, LARGE, Slot, TOMBSTONE};
 use crate::mark::is_live;
 
 /// A position in the list of one key's pairs.
-pub(crate) type Link = Option<usize>;
+pub(crate) type Link = Option<u32>;
 
 #[derive(Default)]
 pub(crate) struct Waiting {
-    first: HashMap<Cell, usize>,
+    first: HashMap<Cell, u32>,
     /// The slot of a pair's key, and the next pair with that key.
     pairs: Vec<(Slot, Link)>,
+    /// The pairs whose values are no cells. Nothing waits for their keys, so they need no index.
+    pub plain: Vec<Slot>,
 }
 
 impl Waiting {
@@ -29,7 +31,7 @@ impl Waiting {
         if !key.has(LARGE) {
             Block::of(key).set(Flag::HasKeys, true);
         }
-        let next = self.first.insert(key, self.pairs.len());
+        let next = self.first.insert(key, self.pairs.len().try_into().expect("no heap has so many pairs"));
         self.pairs.push((pair, next));
     }
 
@@ -38,23 +40,29 @@ impl Waiting {
     }
 
     pub fn next(&self, link: &mut Link) -> Option<Slot> {
-        let (pair, next) = self.pairs[(*link)?];
+        let (pair, next) = self.pairs[(*link)? as usize];
         *link = next;
         Some(pair)
     }
 
     /// Overwrites the pairs that still wait once marking is complete.
     pub fn clear_dead(&self) {
-        let is_dead = |slot: Slot| slot.target().is_some_and(|target| !is_live(target));
         for &first in self.first.values() {
             let mut link = Some(first);
             while let Some(pair) = self.next(&mut link) {
-                // The mutator may have replaced the key since, with or without the value.
-                if is_dead(pair) || is_dead(pair.next()) {
-                    pair.set(TOMBSTONE);
-                    pair.next().set(TOMBSTONE);
-                }
+                clear_if_dead(pair);
             }
         }
     }
+}
+
+/// Overwrites a pair unless marking, which is complete, has kept it. Says whether it did.
+pub(crate) fn clear_if_dead(pair: Slot) -> bool {
+    // The mutator may have replaced the key since, with or without the value.
+    let is_dead = [pair, pair.next()].into_iter().any(|slot| slot.target().is_some_and(|target| !is_live(target)));
+    if is_dead {
+        pair.set(TOMBSTONE);
+        pair.next().set(TOMBSTONE);
+    }
+    is_dead
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::barrier::RememberedSet;
-use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Block, Flag};
+use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Bitmap, Block, Flag};
 use crate::cell::{Cell, IMMORTAL, LARGE, Layout, OLD, PINNED, Run, WORD, header_word, young_header};
 use crate::collect::Cycle;
 use crate::large::LargeSpace;
@@ -200,13 +200,22 @@ impl Heap {
         }
     }
 
-    /// Keeps `cell` at its address for as long as it lives.
+    /// Keeps `cell` at its address for as long as it lives, or until [`Heap::unpin_all`].
     pub fn pin(&mut self, cell: Cell) {
         if !cell.has(IMMORTAL | LARGE | PINNED) {
             cell.set_state(cell.state() | PINNED);
             if !cell.is_old() {
                 self.nursery.pins.push(cell);
             }
+        }
+    }
+
+    /// Undoes every [`Heap::pin`]. It must directly follow a full collection.
+    pub fn unpin_all(&mut self) {
+        assert!(self.nursery.pins.is_empty() && !self.is_sweeping());
+        for block in &self.old.blocks {
+            block.cells(Bitmap::Cells).for_each(|cell| cell.set_state(cell.state() & !PINNED));
+            block.set(Flag::HasPins, false);
         }
     }
 
@@ -257,6 +266,12 @@ impl Heap {
 
     pub(crate) fn external_bytes(&self) -> usize {
         self.external.load(Relaxed)
+    }
+
+    /// The bytes held outside the blocks: large cells and external memory.
+    #[inline]
+    pub fn outside_bytes(&self) -> usize {
+        self.large.used_bytes + self.external_bytes()
     }
 
     /// How full the nursery counts as being.

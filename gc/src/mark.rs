@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::block::{Bitmap, Block, Flag};
 use crate::cell::{Cell, IMMORTAL, LARGE, Layout, OLD, Run, Slot, WORD, Weak};
 use crate::compact::SlotLog;
-use crate::ephemerons::Waiting;
+use crate::ephemerons::{Waiting, clear_if_dead};
 use crate::large;
 use crate::platform::prefetch;
 
@@ -187,6 +187,7 @@ impl Marker {
         }
         while let Some(pair) = run.bump(2).map(Slot) {
             match pair.target() {
+                Some(key) if !is_live(key) && pair.next().target().is_none() => self.waiting.plain.push(pair),
                 Some(key) if !is_live(key) => self.waiting.insert(key, pair),
                 _ => self.mark_pair(pair),
             }
@@ -216,6 +217,11 @@ impl Marker {
                 Some(target) if is_live(target) => self.mark_from(Some(slot), target),
                 Some(_) => slot.set(0),
                 None => {}
+            }
+        }
+        for pair in std::mem::take(&mut self.waiting.plain) {
+            if !clear_if_dead(pair) {
+                self.mark_pair(pair);
             }
         }
         self.waiting.clear_dead();

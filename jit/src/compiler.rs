@@ -164,7 +164,8 @@ impl tier::Compiler for Compiler {
             || !self.options.eager && !queue::is_available()
         {
             return info.history().give_up();
-        } else if !build::has_stack(vm) {
+        } else if !build::has_stack(vm) || self.pending.len() > vm.memory_limit() >> 20 {
+            // The graphs that wait are not charged, so their number is bounded. The function will be hot again.
             return;
         }
         let heat = Heat::new(u32::from(info.history().refusals).into());

@@ -83,7 +83,9 @@ byte_access!(ArrayBuffer, TypedArray);
 
 fn borrow(cx: &Context, object: &Object) -> Result<*mut [u8]> {
     let value = object.0.peek(&cx.vm).ok_or(Error::WrongRuntime)?;
-    Ok(bytes_of(&cx.vm, value).expect("it has this type"))
+    // Not through `bytes_of`, whose mutable slice would invalidate the shared ones that are already lent.
+    let bytes = value.cast().map(RawView::raw_bytes).or_else(|| RawBuffer::of(&cx.vm, value).map(RawBuffer::raw_bytes));
+    Ok(bytes.expect("it has this type"))
 }
 
 /// The bytes of a buffer or of a view.
@@ -104,5 +106,6 @@ into_js!([] Bytes, |Bytes(bytes), vm| {
 from_js!([] Bytes, |vm, value| {
     let length = bytes_of(vm, value).ok_or_else(|| expected(vm, "a buffer or a view of one", value))?.len();
     count_copy(vm, length)?;
-    Ok(Bytes(bytes_of(vm, value).unwrap_or_default().to_vec()))
+    let (source, mut copy) = (bytes_of(vm, value).unwrap_or_default(), Vec::with_capacity(length));
+    vm.in_pieces(source.len(), |piece| copy.extend_from_slice(&source[piece])).map(|()| Bytes(copy))
 });

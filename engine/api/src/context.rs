@@ -1,10 +1,10 @@
 //! A runtime in use.
 
-use crate::convert::take;
+use crate::convert::{locate, take};
 use crate::state::State;
 use crate::vm::gc::Collection;
 use crate::vm::limits::Termination;
-use crate::vm::{Charge, Vm};
+use crate::vm::{Charge, Key, Vm};
 use crate::{Engine, Error, FromJs, Function, HostFunction, InterruptHandle, IntoJs, Object, Result, Script, Value};
 use std::any::Any;
 use std::marker::PhantomData;
@@ -99,15 +99,30 @@ impl Context {
         })
     }
 
-    /// Reads a property of the global object. A script's top-level `let`, `const` and classes are not properties:
-    /// evaluate their names.
+    /// Reads a global variable: a script's top-level `let`, `const` or class, or else a property of the global object.
+    ///
+    /// ```
+    /// # let mut rt = windlass::Runtime::new(&windlass::Engine::new());
+    /// rt.eval::<()>("let count = 1; const next = () => count + 1")?;
+    /// rt.set("count", 41)?;
+    /// let next: windlass::Function = rt.get("next")?;
+    /// assert_eq!(next.call::<u32>(&mut rt, ())?, 42);
+    /// # Ok::<(), windlass::Error>(())
+    /// ```
     pub fn get<T: FromJs>(&mut self, name: &str) -> Result<T> {
-        self.globals().get(self, name)
+        self.enter(|vm| {
+            let key = Key::new(vm, name)?;
+            let value = vm.holder_of_global(key)?.get(vm, key)?;
+            take(vm, value).map_err(|throw| locate(vm, throw, format_args!("global {key}")))
+        })
     }
 
-    /// Sets a global variable.
+    /// Sets the global variable that [`Context::get`] reads, and makes it if there is none.
     pub fn set(&mut self, name: &str, value: impl IntoJs) -> Result<()> {
-        self.globals().set(self, name, value)
+        self.enter(|vm| {
+            let (key, value) = (Key::new(vm, name)?, value.into_raw(vm)?);
+            vm.holder_of_global(key)?.set(vm, key, value)
+        })
     }
 
     /// Makes a closure a global function. See [`HostFunction`] for the forms that it can take.
@@ -174,6 +189,9 @@ impl Context {
 
     /// Collects all garbage now, runs its destructors and gives free memory back to the system.
     pub fn collect_garbage(&mut self) {
+        if !self.vm.is_entered() {
+            crate::vm::limits::wipe_native_stack();
+        }
         self.vm.enter(|vm| {
             vm.forget_caches();
             vm.collect(Collection::Shrink);

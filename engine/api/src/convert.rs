@@ -163,6 +163,10 @@ fn object_of(vm: &mut Vm, entries: impl IntoIterator<Item = (impl IntoJs, impl I
     Ok(object.into())
 }
 
+fn cloned<K: Clone, V: Clone>((key, value): (&K, &V)) -> (K, V) {
+    (key.clone(), value.clone())
+}
+
 /// An array, a typed array or the items of a `Set`, with the length.
 pub(crate) fn as_sequence(vm: &mut Vm, value: vm::Value) -> vm::Result<Option<(vm::Object, u64)>> {
     let Some(mut object) = value.as_object() else { return Ok(None) };
@@ -172,7 +176,7 @@ pub(crate) fn as_sequence(vm: &mut Vm, value: vm::Value) -> vm::Result<Option<(v
         let (pairs, items) = (pairs_of(vm, object)?.expect("it is a set"), vm::Array::empty(vm));
         pairs.values().iter().step_by(2).try_for_each(|&item| vm.poll().and_then(|()| items.push(vm, item)))?;
         object = items.object();
-    } else if !windlass_builtins::array::is_array(vm, value)? {
+    } else if !windlass_builtins::is_array(vm, value)? {
         return Ok(None);
     }
     Ok(Some((object, object.length_of_array_like(vm)?)))
@@ -206,10 +210,15 @@ impl Entries {
             let count = pairs.len() / 2;
             return Ok(Entries { object, count, keys: vm::Slots::new(vm, pairs.values(), 2 * count)?, is_map: true });
         }
+        if let Some(shape) = object.plain_shape(vm) {
+            let keys = shape.enumeration(vm);
+            return Ok(Entries { object, count: keys.len(), keys, is_map: false });
+        }
         let names = object.enumerable_keys(vm)?;
         Ok(Entries { object, count: names.len(), keys: names.into_slots(), is_map: false })
     }
 
+    #[inline]
     pub fn key(self, index: usize) -> vm::Value {
         self.keys.get(index << u8::from(self.is_map))
     }
@@ -222,9 +231,20 @@ impl Entries {
     }
 }
 
+/// `array[index]`, directly if it is an element of an array or a typed array.
+#[inline]
+pub(crate) fn item_at(vm: &mut Vm, array: vm::Object, index: u64) -> Completion {
+    let item = match vm::Value::from(array).cast::<vm::TypedArray>() {
+        Some(view) => view.load_quickly(index as usize),
+        None => array.as_array().and_then(|array| array.values().get(index as usize)?.present()),
+    };
+    item.map_or_else(|| array.get(vm, index), Ok)
+}
+
+#[inline]
 fn element<T: FromJs>(vm: &mut Vm, array: vm::Object, index: u64) -> vm::Result<T> {
     count_copy(vm, size_of::<T>())?;
-    let value = array.get(vm, index)?;
+    let value = item_at(vm, array, index)?;
     T::from_raw(vm, value).map_err(|throw| locate(vm, throw, format_args!("element {index}")))
 }
 
@@ -298,6 +318,7 @@ into_js!([] & str, |text, vm| Ok(vm::JsString::new(vm, text)?.into()));
 into_js!([] String, |text, vm| text.as_str().into_raw(vm));
 into_js!([] & String, |text, vm| text.as_str().into_raw(vm));
 into_js!([] Box<str>, |text, vm| (&*text).into_raw(vm));
+into_js!([] std::sync::Arc<str>, |text, vm| (&*text).into_raw(vm));
 into_js!([] std::borrow::Cow<'_, str>, |text, vm| (&*text).into_raw(vm));
 into_js!([] char, |character, vm| (&*character.encode_utf8(&mut [0; 4])).into_raw(vm));
 from_js!([] String, |vm, value| match value.as_string() {
@@ -322,6 +343,7 @@ into_js!([T: IntoJs, S] HashSet<T, S>, |items, vm| array_of(vm, items));
 into_js!([T: IntoJs + Clone] &[T], |items, vm| array_of(vm, items.iter().cloned()));
 into_js!([T: IntoJs + Clone] &Vec<T>, |items, vm| items.as_slice().into_raw(vm));
 into_js!([T: IntoJs, const N: usize] [T; N], |items, vm| array_of(vm, items));
+into_js!([T: IntoJs + Clone, const N: usize] &[T; N], |items, vm| items.as_slice().into_raw(vm));
 from_js!([T: FromJs] Vec<T>, |vm, value| elements(vm, value));
 from_js!([T: FromJs] VecDeque<T>, |vm, value| elements(vm, value));
 from_js!([T: FromJs + Ord] BTreeSet<T>, |vm, value| elements(vm, value));
@@ -334,6 +356,8 @@ from_js!([T: FromJs, const N: usize] [T; N], |vm, value| {
 
 into_js!([K: IntoJs, V: IntoJs] BTreeMap<K, V>, |map, vm| object_of(vm, map));
 into_js!([K: IntoJs, V: IntoJs, S] HashMap<K, V, S>, |map, vm| object_of(vm, map));
+into_js!([K: IntoJs + Clone, V: IntoJs + Clone] &BTreeMap<K, V>, |map, vm| object_of(vm, map.iter().map(cloned)));
+into_js!([K: IntoJs + Clone, V: IntoJs + Clone, S] &HashMap<K, V, S>, |map, vm| object_of(vm, map.iter().map(cloned)));
 from_js!([K: FromJs + Ord, V: FromJs] BTreeMap<K, V>, |vm, value| entries(vm, value));
 from_js!([K: FromJs + Eq + Hash, V: FromJs, S: BuildHasher + Default] HashMap<K, V, S>, |vm, value| entries(vm, value));
 

@@ -1,7 +1,7 @@
 //! The two doors between Rust and scripts: every call from the host goes in by one, and every call of the host's code
 //! comes out by the other. Raw values exist only between them, on the native stack.
 
-use crate::state::{Shared, State};
+use crate::state::State;
 use crate::vm::limits::Termination;
 use crate::vm::promise::Promise;
 use crate::vm::{self, CellType, Throw, Vm};
@@ -15,10 +15,10 @@ impl Context {
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> vm::Result<T>) -> Result<T> {
         let is_outermost = !self.vm.is_entered();
         self.vm.enter(|vm| {
-            let call = Call::begin(vm, is_outermost);
+            let mut call = Call::begin(vm, is_outermost);
             let value = call.vm.check_entry(is_outermost).and_then(|()| work(call.vm));
             match value {
-                Ok(value) if call.is_over() => Ok(value),
+                Ok(value) if call.try_to_end() => Ok(value),
                 Ok(value) => call.finish(Ok(())).map(|()| value),
                 Err(throw) => Err(call.finish(Err(throw)).expect_err("it has failed")),
             }
@@ -47,10 +47,13 @@ impl Call<'_> {
         self.is_outermost && (self.vm.has_jobs() || self.vm.has_rejections())
     }
 
-    /// Whether [`Call::finish`] would have nothing to do.
+    /// Does the little that [`Call::finish`] mostly has to, and says whether that was all.
     #[inline]
-    fn is_over(&self) -> bool {
-        !self.is_armed && !self.has_jobs() && !self.vm.heap.wants_rest() && self.vm.check_termination().is_ok()
+    fn try_to_end(&mut self) -> bool {
+        !self.has_jobs() && !self.vm.heap.wants_rest() && {
+            self.disarm();
+            self.vm.check_termination().is_ok()
+        }
     }
 
     /// The call's own error comes before any of its jobs', and a termination before both.
@@ -87,15 +90,36 @@ impl Drop for Call<'_> {
     }
 }
 
+/// Gives the call its deadline, and says whether that has to be taken back.
+#[inline]
 fn arm(vm: &mut Vm) -> bool {
     let state = State::of(vm);
-    if state.deadline != NEVER && state.deadline <= watchdog::now() {
+    state.deadline == NEVER && state.shared.alarm.arm_under_lease(state.time_limit) || arm_by_clock(vm)
+}
+
+#[inline(never)]
+fn arm_by_clock(vm: &mut Vm) -> bool {
+    let (state, now) = (State::of(vm), watchdog::now());
+    if state.deadline <= now {
         vm.signals.stop(Termination::TimeLimit);
         return false;
+    } else if state.deadline == NEVER && state.pace.is_dense(now) {
+        state.shared.take_lease(state.time_limit, now);
     }
-    let deadline = state.deadline_of_call();
-    Shared::arm(&state.shared, deadline);
-    deadline != NEVER
+    if !state.shared.arm(state.deadline.min(now.saturating_add(state.time_limit))) {
+        vm.hooks.on_poll = Some(keep_own_time);
+        vm.signals.wake();
+    }
+    true
+}
+
+/// Does the watchdog's job where the system refuses it a thread, by having every poll read the clock.
+fn keep_own_time(vm: &mut Vm) {
+    match State::of(vm).shared.alarm.deadline() {
+        NEVER => vm.hooks.on_poll = None,
+        deadline if deadline <= watchdog::now() => vm.signals.stop(Termination::TimeLimit),
+        _ => vm.signals.wake(),
+    }
 }
 
 fn run_jobs(vm: &mut Vm) -> vm::Result<()> {

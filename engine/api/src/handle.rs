@@ -15,7 +15,7 @@ struct Slot {
     runtime: u64,
     /// Only the thread that is using the runtime touches it.
     bits: AtomicU64,
-    /// How many instances have adopted the value. While any has, the slot is weak and its cell is pinned.
+    /// How many instances have adopted the value. While any has, the slot is weak.
     owners: AtomicUsize,
 }
 
@@ -39,9 +39,8 @@ impl Handle {
     }
 
     /// Leaves it to the caller to keep the value alive, and gives it. If it dies, it becomes the hole.
-    pub fn weaken(&self, vm: &mut Vm) -> vm::Value {
+    pub fn weaken(&self) -> vm::Value {
         self.0.owners.fetch_add(1, Relaxed);
-        self.0.value().as_cell().into_iter().for_each(|cell| vm.heap.pin(cell.0));
         self.0.value()
     }
 
@@ -61,12 +60,20 @@ impl Slot {
     /// Visits the value, unless no handle is left.
     fn trace(self: &Arc<Slot>, full: bool, visit: &mut dyn FnMut(&mut u64)) -> bool {
         let is_held = Arc::strong_count(self) > 1;
-        if is_held && !(full && self.owners.load(Relaxed) > 0) {
-            let mut bits = self.bits.load(Relaxed);
-            visit(&mut bits);
-            self.bits.store(bits, Relaxed);
+        if is_held && !(full && self.is_weak()) {
+            self.visit(visit);
         }
         is_held
+    }
+
+    fn is_weak(&self) -> bool {
+        self.owners.load(Relaxed) > 0
+    }
+
+    fn visit(&self, visit: &mut dyn FnMut(&mut u64)) {
+        let mut bits = self.bits.load(Relaxed);
+        visit(&mut bits);
+        self.bits.store(bits, Relaxed);
     }
 }
 
@@ -92,9 +99,16 @@ impl Handles {
         }
     }
 
+    fn weak(&self) -> impl Iterator<Item = &Arc<Slot>> {
+        self.young.iter().chain(&self.old).filter(|slot| slot.is_weak())
+    }
+
+    pub fn trace_weak(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.weak().for_each(|slot| slot.visit(visit));
+    }
+
     pub fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool) {
-        let weak = self.young.iter().chain(&self.old).filter(|slot| slot.owners.load(Relaxed) > 0);
-        let dead = weak.filter(|slot| slot.value().as_cell().is_some_and(|cell| !is_live(cell)));
+        let dead = self.weak().filter(|slot| slot.value().as_cell().is_some_and(|cell| !is_live(cell)));
         dead.for_each(|slot| slot.bits.store(vm::Value::HOLE.bits(), Relaxed));
     }
 }

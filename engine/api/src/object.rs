@@ -1,6 +1,6 @@
 //! Handles to objects and arrays. Each operation is the script's own: getters, setters and proxies run.
 
-use crate::convert::{copy_text, take};
+use crate::convert::{copy_text, locate, take};
 use crate::entry::fail;
 use crate::handle::handle_type;
 use crate::vm::{self, CellType, Key, Vm};
@@ -67,7 +67,10 @@ impl Object {
 
     /// `object[key]`
     pub fn get<T: FromJs>(&self, cx: &mut Context, key: impl IntoKey) -> Result<T> {
-        self.with_key(cx, key, |vm, object, key| object.get(vm, key).and_then(|value| take(vm, value)))
+        self.with_key(cx, key, |vm, object, key| {
+            let value = object.get(vm, key)?;
+            take(vm, value).map_err(|throw| locate(vm, throw, format_args!("property {key}")))
+        })
     }
 
     /// `object[key] = value`, as strict code does it.

@@ -5,7 +5,7 @@ use crate::event_loop::Events;
 use crate::handle::{Handle, Handles};
 use crate::vm::limits::{Remote, Termination};
 use crate::vm::{Cell, Vm, host::Host};
-use crate::watchdog::{self, Alarm, NEVER, Time};
+use crate::watchdog::{self, Alarm, NEVER, Pace, Time};
 use crate::{Context, Engine, Error, Result};
 use futures_util::task::AtomicWaker;
 use std::any::{Any, TypeId};
@@ -26,6 +26,7 @@ pub(crate) struct State {
     /// The nanoseconds that a call may take.
     pub time_limit: Time,
     pub deadline: Time,
+    pub pace: Pace,
     /// The error behind a `Throw` of this crate's own. It becomes an exception only if it reaches a script.
     pub failure: Option<Error>,
     /// Why the host is ending the script.
@@ -53,6 +54,7 @@ impl State {
             handles: Handles::default(),
             time_limit: time_limit.map_or(NEVER, watchdog::span),
             deadline: NEVER,
+            pace: Pace::default(),
             failure: None,
             stop_reason: None,
             copied: 0,
@@ -93,6 +95,10 @@ impl Host for State {
 
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool) {
         self.handles.sweep_weak(is_live);
+    }
+
+    fn trace_weak(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.handles.trace_weak(visit);
     }
 }
 

@@ -3,18 +3,28 @@
 //! A call only stores its deadline, and clears it when it returns. The thread looks at a runtime at the earliest time
 //! that it was told of, finds a later deadline or none, and plans its next look itself. So a stream of short calls takes
 //! the lock once in each period of its time limit, and the thread sleeps while no runtime is in use.
+//!
+//! Reading the clock takes as long as a short call. So a dense stream of calls takes a *lease*: the thread promises to
+//! look within a millisecond, and until then calls only say that they are running. The one that it finds running gets
+//! its deadline then, which is never early and about that much late at most.
 
 use crate::state::Shared;
 use crate::vm::limits::Termination;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Nanoseconds since the process first asked for the time.
 pub(crate) type Time = u64;
 
 pub(crate) const NEVER: Time = Time::MAX;
+
+/// The deadline of a call that began under a lease.
+const UNKNOWN: Time = NEVER - 1;
+const LEASE: Time = 1_000_000;
+/// This many calls within the length of a lease are worth one.
+const DENSE_CALLS: u32 = 256;
 
 static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -38,9 +48,10 @@ struct Plan {
     looks: BTreeMap<(Time, u64), Arc<Shared>>,
     /// When the thread wakes unless it is notified.
     wakes_at: Time,
+    has_thread: bool,
 }
 
-static PLAN: Mutex<Plan> = Mutex::new(Plan { looks: BTreeMap::new(), wakes_at: 0 });
+static PLAN: Mutex<Plan> = Mutex::new(Plan { looks: BTreeMap::new(), wakes_at: 0, has_thread: false });
 static REPLANNED: Condvar = Condvar::new();
 
 fn plan() -> MutexGuard<'static, Plan> {
@@ -56,11 +67,46 @@ pub(crate) struct Alarm {
     wake_at: AtomicU64,
     /// Written only under the lock.
     next_look: AtomicU64,
+    /// The time limit that the lease is for, while there is one.
+    lease: AtomicU64,
+}
+
+/// Counts the calls that read the clock.
+#[derive(Default)]
+pub(crate) struct Pace {
+    calls: u32,
+    since: Time,
+}
+
+impl Pace {
+    /// Notes a call, and says whether it is the last of a dense run.
+    pub fn is_dense(&mut self, now: Time) -> bool {
+        if self.calls == 0 {
+            self.since = now;
+        }
+        self.calls = (self.calls + 1) % DENSE_CALLS;
+        self.calls == 0 && now - self.since < LEASE
+    }
 }
 
 impl Alarm {
     pub fn new(id: u64) -> Alarm {
-        Alarm { id, deadline: NEVER.into(), wake_at: NEVER.into(), next_look: NEVER.into() }
+        Alarm { id, deadline: NEVER.into(), wake_at: NEVER.into(), next_look: NEVER.into(), lease: NEVER.into() }
+    }
+
+    /// Has the script stopped after `limit`, if there is a lease for that.
+    #[inline]
+    pub fn arm_under_lease(&self, limit: Time) -> bool {
+        // The thread ends the lease before it reads the deadline, so it sees this call or this sees no lease.
+        self.lease.load(SeqCst) == limit && {
+            self.deadline.store(UNKNOWN, SeqCst);
+            self.lease.load(SeqCst) == limit
+        }
+    }
+
+    /// When the running call must end, as far as that is known.
+    pub fn deadline(&self) -> Time {
+        self.deadline.load(SeqCst)
     }
 
     /// Takes back the deadline. Once this returns, the script has been stopped or will not be.
@@ -82,40 +128,50 @@ impl Alarm {
 }
 
 impl Shared {
-    /// Has the script stopped at `deadline`.
+    /// Has the script stopped at `deadline`. Gives false if the system refuses the thread that would see to it.
     #[inline]
-    pub fn arm(self: &Arc<Shared>, deadline: Time) {
+    pub fn arm(self: &Arc<Shared>, deadline: Time) -> bool {
         self.alarm.deadline.store(deadline, SeqCst);
-        self.look_by(deadline);
+        self.look_by(deadline)
     }
 
-    /// Has the waiting task woken at `time`.
-    pub fn wake_at(self: &Arc<Shared>, time: Time) {
-        self.alarm.wake_at.store(time, SeqCst);
-        self.look_by(time);
-    }
-
-    #[inline]
-    fn look_by(self: &Arc<Shared>, time: Time) {
-        // The thread clears `next_look` before it reads the times, so it sees the new one or this sees no look.
-        if time < self.alarm.next_look.load(SeqCst) {
-            self.plan_look(time);
+    pub fn take_lease(self: &Arc<Shared>, limit: Time, now: Time) {
+        self.alarm.lease.store(limit, SeqCst);
+        if !self.look_by(now + LEASE) {
+            self.alarm.lease.store(NEVER, SeqCst);
         }
     }
 
+    /// Has the waiting task woken at `time`. Without the thread, it naps and is woken to look again.
+    pub fn wake_at(self: &Arc<Shared>, time: Time) {
+        self.alarm.wake_at.store(time, SeqCst);
+        if !self.look_by(time) {
+            std::thread::sleep(Duration::from_nanos(time.saturating_sub(now()).min(LEASE)));
+            self.waker.wake();
+        }
+    }
+
+    #[inline]
+    fn look_by(self: &Arc<Shared>, time: Time) -> bool {
+        // The thread clears `next_look` before it reads the times, so it sees the new one or this sees no look.
+        time >= self.alarm.next_look.load(SeqCst) || self.plan_look(time)
+    }
+
     #[cold]
-    fn plan_look(self: &Arc<Shared>, time: Time) {
-        static START: Once = Once::new();
-        START.call_once(|| {
-            let thread = std::thread::Builder::new().name("windlass-watchdog".into());
-            thread.spawn(keep_time).expect("time limits and timers need a thread");
-        });
+    fn plan_look(self: &Arc<Shared>, time: Time) -> bool {
         let mut plan = plan();
+        if !plan.has_thread {
+            if std::thread::Builder::new().name("windlass-watchdog".into()).spawn(keep_time).is_err() {
+                return false;
+            }
+            plan.has_thread = true;
+        }
         plan.add(self, time);
         if time < plan.wakes_at {
             plan.wakes_at = time;
             REPLANNED.notify_one();
         }
+        true
     }
 }
 
@@ -140,8 +196,12 @@ fn keep_time() {
             continue;
         };
         let runtime = look.remove();
-        let Alarm { deadline, wake_at, next_look, .. } = &runtime.alarm;
+        let Alarm { deadline, wake_at, next_look, lease, .. } = &runtime.alarm;
         next_look.store(NEVER, SeqCst);
+        let limit = lease.swap(NEVER, SeqCst);
+        if limit != NEVER {
+            let _ = deadline.compare_exchange(UNKNOWN, self::now().saturating_add(limit), SeqCst, SeqCst);
+        }
         let mut is_due = |time: &AtomicU64| {
             let taken = time.fetch_update(SeqCst, SeqCst, |time| (time <= now).then_some(NEVER));
             taken.map_err(|later| plan.add(&runtime, later)).is_ok()

@@ -10,12 +10,12 @@ mod error;
 mod function;
 mod global;
 mod object;
-pub mod proxy;
+mod proxy;
 mod reflect;
 mod symbol;
 
 // Indexed and keyed collections.
-pub mod array;
+mod array;
 mod map;
 mod set;
 mod weak_collections;
@@ -42,6 +42,9 @@ mod json;
 mod math;
 mod number;
 mod typed_array;
+
+pub use array::is_array;
+pub use proxy::parts as proxy_parts;
 
 use windlass_vm::{Intrinsic, Library, Spec};
 

@@ -127,14 +127,21 @@ pub fn compile_eval(
 /// by commas.
 pub fn compile_dynamic_function(
     coroutine: Option<CoroutineKind>,
-    parameters: &[u16],
-    body: &[u16],
+    mut parameters: impl Iterator<Item = u16>,
+    mut body: impl Iterator<Item = u16>,
     caller: Option<&Source>,
     limits: &Limits,
 ) -> Result<Arc<Function>, CompileError> {
     let is_async = matches!(coroutine, Some(CoroutineKind::Async | CoroutineKind::AsyncGenerator));
     let is_generator = matches!(coroutine, Some(CoroutineKind::Generator | CoroutineKind::AsyncGenerator));
-    let [parameters, body] = [parameters, body].map(|text| windlass_syntax::encode_wtf8(text.iter().copied()));
+    let encode = |text: &mut dyn Iterator<Item = u16>| {
+        let wanted = text.enumerate().take_while(|&(at, _)| at % (1 << 16) != 0 || (limits.proceed)(0));
+        windlass_syntax::encode_wtf8(wanted.map(|(_, unit)| unit))
+    };
+    let (parameters, body) = (encode(&mut parameters), encode(&mut body));
+    if !(limits.proceed)(0) {
+        return Err(CompileError::from_limit(CompileErrorKind::Aborted, &Source::new(EVALUATED, ""), 0..0));
+    }
     let (text, goal) = windlass_syntax::dynamic_function_source(is_async, is_generator, &parameters, &body);
     compile_global(&Source::from_wtf8(EVALUATED, text, caller), goal, GlobalCode::Script, limits)
 }

@@ -78,6 +78,11 @@ impl Source {
         self.referrer.as_ref().unwrap_or(&self.name)
     }
 
+    /// Whether this text is what code from `caller` would get by evaluating the same.
+    pub fn is_evaluated_for(&self, caller: Option<&Source>) -> bool {
+        self.referrer.as_deref() == caller.map(Source::referrer)
+    }
+
     /// Keeps one value for as long as the source lives, such as the charge for its memory.
     pub fn keep(&self, value: impl Any + Send + Sync) {
         self.kept.get_or_init(|| Box::new(value));

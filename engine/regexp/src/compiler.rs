@@ -186,6 +186,7 @@ impl Compiler<'_> {
             }
         }
         let length = self.text.len() - start;
+        self.budget.charge(length * size_of::<Literal>())?;
         let instruction = match self.text.pop_if(|_| length == 1 && !backward) {
             Some(literal) => Instruction::Unit(literal),
             None => Instruction::Text { start: start as u32, length: length as u32, backward },

@@ -6,6 +6,7 @@
 
 use crate::cell::{CellType, Kind, cell_type};
 use crate::intrinsics::CommonShape;
+use crate::limits::{PIECE, pieces};
 use crate::watch::Protector;
 use crate::{Attributes, Class, Descriptor, Key, List, Object, Property, Result, Slots, Value, Vm};
 
@@ -50,6 +51,13 @@ impl ArrayFlags {
     pub fn of_all(values: &[Value]) -> ArrayFlags {
         values.iter().fold(ArrayFlags::empty(), |flags, &value| flags | ArrayFlags::of(value))
     }
+
+    /// Like [`ArrayFlags::of_all`], for any number of values. Once the script is being ended it gives all kinds.
+    #[inline]
+    pub fn of_many(vm: &Vm, values: &[Value]) -> ArrayFlags {
+        let mut flags = ArrayFlags::empty();
+        vm.in_pieces(values.len(), |it| flags |= ArrayFlags::of_all(&values[it])).map_or(ArrayFlags::KIND, |()| flags)
+    }
 }
 
 impl Array {
@@ -86,12 +94,12 @@ impl Array {
     #[inline]
     pub fn from_values(vm: &mut Vm, values: &[Value]) -> Result<Array> {
         let slots = Slots::new(vm, values, values.len())?;
-        Ok(Array::with_slots(vm, slots, values.len(), ArrayFlags::of_all(values)))
+        Ok(Array::with_slots(vm, slots, values.len(), ArrayFlags::of_many(vm, values)))
     }
 
     /// Like [`Array::from_values`], without the copy.
     pub fn from_list(vm: &mut Vm, list: List) -> Array {
-        let (length, flags) = (list.len(), ArrayFlags::of_all(&list));
+        let (length, flags) = (list.len(), ArrayFlags::of_many(vm, &list));
         Array::with_slots(vm, list.into_slots(), length, flags)
     }
 
@@ -194,10 +202,38 @@ impl Array {
 
     /// Stores values of the given kinds, which may be this array's own, below [`Array::len`].
     #[inline]
-    pub fn write(self, vm: &mut Vm, start: usize, values: *const [Value], kinds: ArrayFlags) {
+    pub fn write(self, vm: &mut Vm, start: usize, values: *const [Value], kinds: ArrayFlags) -> Result<()> {
         assert!(start + values.len() <= self.len());
         self.add_flags(kinds & ArrayFlags::KIND);
-        self.slots().write(vm, start, values);
+        let slots = self.slots();
+        if values.len() > PIECE {
+            return self.write_in_pieces(vm, start, values);
+        } else if self.is(ArrayFlags::OTHERS) {
+            slots.write(vm, start, values);
+        } else {
+            // SAFETY: the slots have room, and the flags say that no value is a pointer.
+            unsafe {
+                vm.heap.copy_immediates(slots.0.0, slots.0.word(Slots::FIRST + start), values.cast(), values.len())
+            }
+        }
+        Ok(())
+    }
+
+    /// If the script is ended meanwhile, the holes that were to be overwritten stay.
+    #[cold]
+    fn write_in_pieces(self, vm: &mut Vm, start: usize, values: *const [Value]) -> Result<()> {
+        let first = values.cast::<Value>();
+        let write = |piece: std::ops::Range<usize>| {
+            vm.check_termination().inspect_err(|_| self.add_flags(ArrayFlags::HOLES))?;
+            let values = std::ptr::slice_from_raw_parts(first.wrapping_add(piece.start), piece.len());
+            self.write(vm, start + piece.start, values, ArrayFlags::empty())
+        };
+        let mut pieces = pieces(0..values.len());
+        if self.values()[start..].as_ptr() > first {
+            pieces.rev().try_for_each(write)
+        } else {
+            pieces.try_for_each(write)
+        }
     }
 
     /// Makes room for `length` elements in an array that is not sparse.
@@ -225,8 +261,7 @@ impl Array {
         let length = self.len();
         self.reserve(vm, length + values.len())?;
         self.set_state(length + values.len(), self.flags());
-        self.write(vm, length, values, kinds);
-        Ok(())
+        self.write(vm, length, values, kinds)
     }
 
     /// Drops elements or adds holes, in an array that is not sparse.
@@ -238,11 +273,20 @@ impl Array {
         } else if self.slots().len() > 256 && length < self.slots().len() / 8 {
             let smaller = Slots::new(vm, &self.values()[..length], length * 2)?;
             self.replace_slots(vm, smaller);
+        } else if self.len() - length > PIECE {
+            return self.shrink_in_pieces(vm, length);
         } else {
             self.slots().0.fill(Slots::FIRST + length..Slots::FIRST + self.len(), Value::HOLE);
         }
         self.set_state(length, self.flags());
         Ok(())
+    }
+
+    #[cold]
+    fn shrink_in_pieces(self, vm: &mut Vm, length: usize) -> Result<()> {
+        pieces(length..self.len())
+            .rev()
+            .try_for_each(|it| vm.check_termination().and_then(|()| self.resize(vm, it.start)))
     }
 
     /// Does `array[index] = value` if it overwrites an element or, in a regular array, fills a hole or appends.
@@ -339,14 +383,19 @@ impl Array {
             return Ok(());
         }
         let slots = Slots::new(vm, &[], length)?;
+        let mut count = 0;
         for (index, entry) in indices() {
             slots.set(vm, index as usize, table.value(entry));
-            table.erase(entry);
+            count += 1;
+            vm.check_termination()?;
+        }
+        let mut storage = table.0;
+        if count < table.len() {
+            storage = table.filtered(vm, table.len() - count, |key| Key::from_word(key).as_index().is_none())?.0;
         }
         self.0.set(vm, Array::SLOTS, slots);
-        self.set_state(length, (self.flags() - ArrayFlags::SPARSE) | ArrayFlags::of_all(slots.values()));
-        let mut storage = table.0;
-        if table.is_empty() {
+        self.set_state(length, (self.flags() - ArrayFlags::SPARSE) | ArrayFlags::of_many(vm, slots.values()));
+        if count == table.len() {
             storage = vm.alloc(Kind::Storage, table.0.tag(), Object::FIRST_OVERFLOW);
             let shape = vm.common_shape(CommonShape::Array);
             self.object().set_shape(vm, shape);

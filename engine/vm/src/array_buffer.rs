@@ -162,9 +162,15 @@ impl ArrayBuffer {
     /// The bytes. Hold one such slice of a buffer at a time, and none across anything that may collect.
     #[inline]
     pub fn bytes<'a>(self) -> &'a mut [u8] {
-        let store = self.store();
         // SAFETY: the buffer owns this many bytes at an address that is never null.
-        unsafe { std::slice::from_raw_parts_mut(store.data, store.length) }
+        unsafe { &mut *self.raw_bytes() }
+    }
+
+    /// Where the bytes are, for a caller that lends out several shared slices.
+    #[inline]
+    pub fn raw_bytes(self) -> *mut [u8] {
+        let store = self.store();
+        std::ptr::slice_from_raw_parts_mut(store.data, store.length)
     }
 
     /// Changes the length of a resizable buffer that is not detached. New bytes are zero.

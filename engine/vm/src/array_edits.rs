@@ -6,6 +6,7 @@
 //! for an immortal cell, so the array holds the real one where another object's storage has its elements.
 
 use crate::cell::{Cell, Kind};
+use crate::limits::pieces;
 use crate::{Array, ArrayFlags, Object, Result, Slots, Value, Vm};
 use std::ops::Range;
 
@@ -27,8 +28,7 @@ impl Array {
         } else {
             self.move_tail(vm, range.end, range.start + items.len())?;
         }
-        self.write(vm, range.start, items, ArrayFlags::of_all(items));
-        Ok(())
+        self.write(vm, range.start, items, ArrayFlags::of_all(items))
     }
 
     /// Removes the first element of an array that has one, and gives it.
@@ -38,29 +38,35 @@ impl Array {
         self.drop_front(vm, 1).map(|()| first)
     }
 
-    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) {
+    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) -> Result<()> {
         assert!(range.end <= self.len());
         self.add_flags(ArrayFlags::of(value));
         let slots = self.slots();
-        if value.is_cell() {
-            range.for_each(|index| slots.set(vm, index, value));
-        } else {
-            slots.0.fill(Slots::FIRST + range.start..Slots::FIRST + range.end, value);
+        if !value.is_cell() {
+            return slots.0.fill_in_pieces(vm, Slots::FIRST + range.start..Slots::FIRST + range.end, value);
         }
+        pieces(range).try_for_each(|it| vm.check_termination().map(|()| it.for_each(|at| slots.set(vm, at, value))))
     }
 
-    pub fn reverse(self, vm: &mut Vm) {
-        let slots = self.slots();
+    pub fn reverse(self, vm: &mut Vm) -> Result<()> {
+        pieces(0..self.len() / 2).try_for_each(|piece| vm.check_termination().map(|()| self.mirror(vm, piece)))
+    }
+
+    /// Exchanges some elements of the first half with their counterparts in the second.
+    fn mirror(self, vm: &mut Vm, lower: Range<usize>) {
+        let (slots, upper) = (self.slots(), self.len() - lower.end..self.len() - lower.start);
         if !vm.heap.is_shared(slots.0.0) {
-            let (first, pointers) =
-                (slots.0.word(Slots::FIRST), if self.is(ArrayFlags::OTHERS) { self.len() } else { 0 });
-            // SAFETY: the array owns these slots, nothing else reads them, and the barrier covers any pointers.
+            let starts = [lower.start, upper.start].map(|start| slots.0.word(Slots::FIRST + start));
+            let pointers = if self.is(ArrayFlags::OTHERS) { lower.len() } else { 0 };
+            // SAFETY: the array owns both runs, which lie apart. Nothing else reads them, and the barrier covers any
+            // pointers.
             return unsafe {
-                std::slice::from_raw_parts_mut(first, self.len()).reverse();
-                vm.heap.barrier_range(slots.0.0, first, pointers);
+                let [front, back] = starts.map(|start| std::slice::from_raw_parts_mut(start, lower.len()));
+                front.iter_mut().zip(back.iter_mut().rev()).for_each(|(left, right)| std::mem::swap(left, right));
+                starts.into_iter().for_each(|start| vm.heap.barrier_range(slots.0.0, start, pointers));
             };
         }
-        for (lower, upper) in (0..self.len() / 2).zip((0..self.len()).rev()) {
+        for (lower, upper) in lower.zip(upper.rev()) {
             let (first, second) = (slots.get(lower), slots.get(upper));
             slots.set(vm, lower, second);
             slots.set(vm, upper, first);
@@ -75,20 +81,9 @@ impl Array {
             self.set_state(new, self.flags());
         }
         if from != to && from < old {
-            self.move_elements(vm, &self.slots().values()[from..old], to);
+            self.write(vm, to, &self.values()[from..old], ArrayFlags::empty())?;
         }
         self.resize(vm, new)
-    }
-
-    #[inline]
-    fn move_elements(self, vm: &mut Vm, own: *const [Value], to: usize) {
-        let slots = self.slots();
-        if self.is(ArrayFlags::OTHERS) {
-            return slots.write(vm, to, own);
-        }
-        assert!(to + own.len() <= slots.len());
-        // SAFETY: the slots have room, and the flags say that no element is a pointer.
-        unsafe { vm.heap.copy_immediates(slots.0.0, slots.0.word(Slots::FIRST + to), own.cast(), own.len()) }
     }
 
     #[inline]
@@ -105,7 +100,10 @@ impl Array {
             self.set_state(left, self.flags());
             return Ok(());
         }
-        self.slots().0.fill(Slots::FIRST..count, Value::HOLE);
+        if count > 1 {
+            let cleared = self.slots().0.fill_in_pieces(vm, Slots::FIRST..count, Value::HOLE);
+            cleared.inspect_err(|_| self.add_flags(ArrayFlags::HOLES))?;
+        }
         self.open_window(vm, self.slots().0, count, self.slots().len() - count);
         self.set_state(left, self.flags());
         Ok(())
@@ -122,8 +120,8 @@ impl Array {
         let capacity = self.slots().len().min(self.len() * 2);
         vm.reserve((capacity + 3) * 8)?;
         let cell = vm.alloc_fixed(Kind::Slots, 0, capacity + 3);
-        cell.write(vm, 2, self.values());
-        cell.fill(2 + self.len()..2 + capacity, Value::HOLE);
+        cell.write_in_pieces(vm, 2, self.values())?;
+        cell.fill_in_pieces(vm, 2 + self.len()..2 + capacity, Value::HOLE)?;
         cell.set(vm, 2 + capacity, cell);
         self.object().own_storage(vm, 0).set(vm, Object::ELEMENTS, cell);
         self.open_window(vm, cell, 1, capacity);

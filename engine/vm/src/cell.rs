@@ -3,6 +3,7 @@
 //! Each kind is either raw bytes or a run of tagged words, so the collector traces all of them from one table. The
 //! word accessors here trust their index. They stay inside this crate, where each cell type's module owns its layout.
 
+use crate::limits::{PIECE, pieces};
 use crate::{Value, Vm};
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
@@ -196,6 +197,17 @@ impl Cell {
         debug_assert!(!value.is_cell());
         words.for_each(|index| self.set_bits(index, value.bits()));
     }
+
+    /// Like [`Cell::write`], for any number of values from another cell. The end of the script may cut it short.
+    pub(crate) fn write_in_pieces(self, vm: &mut Vm, start: usize, values: &[Value]) -> crate::Result<()> {
+        pieces(0..values.len())
+            .try_for_each(|piece| vm.check_termination().map(|()| self.write(vm, start + piece.start, &values[piece])))
+    }
+
+    /// Like [`Cell::fill`], for any number of words. The end of the script may cut it short.
+    pub(crate) fn fill_in_pieces(self, vm: &Vm, words: std::ops::Range<usize>, value: Value) -> crate::Result<()> {
+        pieces(words).try_for_each(|piece| vm.check_termination().map(|()| self.fill(piece, value)))
+    }
 }
 
 impl From<Cell> for Value {
@@ -290,6 +302,20 @@ impl Vm {
     /// Like [`Vm::alloc_sized`], for a cell that the collector may meet before all of it is written.
     pub(crate) fn alloc_zeroed(&mut self, kind: Kind, tag: u32, words: usize) -> crate::Result<Cell> {
         self.alloc_charged(words, |heap| heap.alloc_large(tag, kind as u8, words))
+    }
+
+    /// Like [`Vm::alloc_sized`], with every word set to bits that are no pointer.
+    pub(crate) fn alloc_filled(&mut self, kind: Kind, tag: u32, words: usize, bits: u64) -> crate::Result<Cell> {
+        let is_vast = words > PIECE;
+        let cell = if is_vast { self.alloc_zeroed(kind, tag, words)? } else { self.alloc_sized(kind, tag, words)? };
+        // SAFETY: the cell is new and has this many words.
+        let body = unsafe { std::slice::from_raw_parts_mut(cell.word(1), words - 1) };
+        if is_vast {
+            self.in_pieces(body.len(), |piece| body[piece].fill(bits))?;
+        } else {
+            body.fill(bits);
+        }
+        Ok(cell)
     }
 
     fn alloc_charged(

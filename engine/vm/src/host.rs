@@ -10,6 +10,8 @@ pub trait Host: Send {
     fn trace(&mut self, full: bool, visit: &mut dyn FnMut(&mut u64));
     /// Forgets the cells that it held weakly and that have died.
     fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
+    /// Visits the others that it holds weakly, which may have moved.
+    fn trace_weak(&mut self, visit: &mut dyn FnMut(&mut u64));
 }
 
 /// Receives one line at a time.

@@ -3,6 +3,7 @@
 //! The queue lies outside the heap and is a root, which spares it the write barrier. A scavenge skips the jobs at its
 //! front that are known to hold only old cells, so a long queue is not scanned again and again.
 
+use crate::promise::async_generator;
 use crate::roots::Trace;
 use crate::{CellType, Charge, Completion, Object, Result, Value, Vm};
 use std::collections::VecDeque;
@@ -124,7 +125,7 @@ impl Vm {
         loop {
             // A stale word on the stack may still point at the list, which must then keep nothing alive.
             if let Some(kept) = self.roots.kept_targets.take().and_then(Value::cast::<crate::Array>) {
-                kept.fill(self, 0..kept.len(), Value::HOLE);
+                kept.fill(self, 0..kept.len(), Value::HOLE)?;
             }
             let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };
             self.jobs.old = self.jobs.old.saturating_sub(1);
@@ -135,7 +136,8 @@ impl Vm {
 
     /// Drops all that a script which was ended has left to do or to report.
     pub fn clear_jobs(&mut self) {
-        self.jobs = Jobs::default();
+        let dropped = std::mem::take(&mut self.jobs).queue;
+        async_generator::abandon_resumed(self, dropped.iter().map(|job| (job.run, job.data[0])));
         (self.roots.kept_targets, self.roots.rejections) = (None, None);
     }
 

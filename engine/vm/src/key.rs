@@ -47,14 +47,32 @@ impl Key {
         }
     }
 
+    #[inline]
     fn from_table(vm: &mut Vm, units: Units, hash: u32) -> Key {
-        let same = |name: &JsString| name.known_hash() == hash && name.flat_units() == Some(units);
-        if let Some(name) = vm.names.find(names::spread(hash), same).copied().or_else(|| names::find(units, hash)) {
-            return Key::of_interned(name);
+        Key::find(vm, units, hash, |name| name == units).unwrap_or_else(|| {
+            let name = JsString::fixed(vm, units, hash);
+            Key::add(vm, name)
+        })
+    }
+
+    /// Like [`Key::from_table`], for a name that is worth charging, and takes long to compare and to copy.
+    #[cold]
+    fn from_table_in_pieces(vm: &mut Vm, units: Units, hash: u32) -> Result<Key> {
+        match Key::find(vm, units, hash, |name| name.equals(vm, units) == Ok(true)) {
+            Some(key) => Ok(key),
+            None => JsString::fixed_in_pieces(vm, units, hash).map(|name| Key::add(vm, name)),
         }
-        let name = JsString::fixed(vm, units, hash);
-        let before = vm.names.allocation_size();
-        vm.names.insert_unique(names::spread(hash), name, |name| names::spread(name.known_hash()));
+    }
+
+    #[inline(always)]
+    fn find(vm: &Vm, units: Units, hash: u32, is_same: impl Fn(Units) -> bool) -> Option<Key> {
+        let same = |name: &JsString| name.known_hash() == hash && name.flat_units().is_some_and(&is_same);
+        vm.names.find(names::spread(hash), same).copied().or_else(|| names::find(units, hash)).map(Key::of_interned)
+    }
+
+    fn add(vm: &mut Vm, name: JsString) -> Key {
+        let (before, spread) = (vm.names.allocation_size(), |name: &JsString| names::spread(name.known_hash()));
+        vm.names.insert_unique(spread(&name), name, spread);
         vm.heap.charge_external(vm.names.allocation_size() - before);
         Key::of_interned(name)
     }
@@ -172,14 +190,14 @@ impl JsString {
     #[inline(never)]
     fn intern(self, vm: &mut Vm) -> Result<Key> {
         let units = self.units(vm)?;
-        if units.len() > 4096 {
-            vm.reserve(units.len() << u8::from(self.is_wide()))?;
-        }
         let key = match Key::without_table(units) {
             Some(key) => key,
             None => {
                 let hash = self.hash(vm)?;
-                Key::from_table(vm, units, hash)
+                match units.len() {
+                    ..=4096 => Key::from_table(vm, units, hash),
+                    _ => Key::from_table_in_pieces(vm, units, hash)?,
+                }
             }
         };
         self.0.set(vm, JsString::KEY, key.0);

@@ -8,6 +8,7 @@
 //! on the size of a value checks for the end at least once, however it is reached.
 
 use crate::{Result, Throw, Vm};
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -21,16 +22,31 @@ const MAX_STACK: usize = 4 << 20;
 
 /// A heap that has just shrunk takes a block for each of its spaces before it can do anything.
 const MIN_MARGIN: usize = 112 << 10;
+/// What the partly filled blocks of even the smallest heap may take.
+const MIN_WASTE: usize = 64 << 10;
 /// The least room that a host gets in which to clean up after a script that ran out of memory.
 const MIN_RESERVE: usize = 16 << 10;
 
 /// How many steps of simple work may pass without a check.
-pub(crate) const PIECE: usize = 1 << 18;
+pub const PIECE: usize = 1 << 18;
+
+/// The parts of a range, none longer than [`PIECE`].
+#[inline]
+pub fn pieces(range: Range<usize>) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    let end = range.end;
+    range.step_by(PIECE).map(move |start| start..end.min(start + PIECE))
+}
 
 /// The lowest address of this thread's stack that work which begins at `base` may reach.
 #[inline]
 pub fn stack_limit_below(base: usize) -> usize {
     (platform::stack_bounds().start + STACK_RESERVE).max(base.saturating_sub(MAX_STACK))
+}
+
+/// Clears what earlier calls have left where the caller's next ones will put their frames.
+#[inline(never)]
+pub fn wipe_native_stack() {
+    std::hint::black_box(&mut [0usize; 4 << 10]);
 }
 
 /// Why a script is being ended.
@@ -115,7 +131,7 @@ impl Vm {
     pub fn check_entry(&mut self, is_outermost: bool) -> Result<()> {
         if platform::stack_pointer() >= self.signals.word.load(Relaxed) {
             Ok(())
-        } else if is_outermost && self.is_on_reserve() && self.heap.live_bytes() > self.memory_allowed {
+        } else if is_outermost && self.is_on_reserve() && self.memory_used() > self.memory_allowed {
             self.check_termination()
         } else {
             self.attend_or_overflow()
@@ -130,7 +146,7 @@ impl Vm {
 
     /// Does simple work on `0..length` in pieces, between which the script can be ended. Never collects.
     #[inline]
-    pub fn in_pieces(&self, length: usize, mut work: impl FnMut(std::ops::Range<usize>)) -> Result<()> {
+    pub fn in_pieces(&self, length: usize, mut work: impl FnMut(Range<usize>)) -> Result<()> {
         let mut start = 0;
         while start < length {
             self.check_termination()?;
@@ -184,7 +200,7 @@ impl Vm {
     /// Asks for a collection at the next poll, if the heap has grown enough.
     #[inline]
     pub(crate) fn note_growth(&mut self) {
-        if self.heap.wants_collection() || self.heap.pressure() > self.memory_alarm {
+        if self.heap.wants_collection() || self.is_judgement_due(0) {
             self.signals.word.store(Signals::ATTENTION, Relaxed);
         }
     }
@@ -192,7 +208,13 @@ impl Vm {
     /// Makes sure that the script may have `bytes` more, or ends it. May collect.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if self.heap.pressure().saturating_add(bytes) > self.memory_alarm { self.judge_memory(bytes) } else { Ok(()) }
+        if self.is_judgement_due(bytes) { self.judge_memory(bytes) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn is_judgement_due(&self, bytes: usize) -> bool {
+        self.heap.pressure().saturating_add(bytes) > self.memory_alarm
+            || self.heap.outside_bytes().saturating_add(bytes) > self.outside_alarm
     }
 
     /// The limit applies to what is live, so garbage alone never trips it.
@@ -205,21 +227,43 @@ impl Vm {
         }
         self.collect(Collection::Full);
         if self.heap.pressure().saturating_add(bytes) > self.memory_limit {
-            self.forget_caches();
-            self.collect(Collection::Shrink);
-        }
-        // One pinned cell holds a whole block, so the heap can be far bigger than what is alive in it.
-        if self.heap.pressure() > self.memory_limit.saturating_mul(2).saturating_add(1 << 20) {
-            return Err(self.out_of_memory());
+            self.shrink(bytes);
         }
         self.withdraw_reserve();
-        if self.heap.live_bytes().saturating_add(bytes) > self.memory_allowed {
+        if self.memory_used().saturating_add(bytes) > self.memory_allowed {
             return Err(self.out_of_memory());
         }
         // The margin keeps a script that lives close to its limit from doing nothing but collect.
         let margin = MIN_MARGIN.max(self.memory_limit / if self.is_on_reserve() { 64 } else { 8 });
         self.memory_alarm = self.memory_limit.max(self.heap.pressure().saturating_add(bytes).saturating_add(margin));
+        // The least margin is meant for blocks. Under a small limit, buffers that took it all would break the bound.
+        let room = self.memory_allowed.saturating_sub(self.heap.live_bytes().max(self.excess()));
+        self.outside_alarm = self.heap.outside_bytes().saturating_add(room.max(bytes + self.memory_limit / 8));
         Ok(())
+    }
+
+    /// What counts against the limit after a full collection. One cell that cannot move holds a whole block, so the
+    /// heap can be far bigger than what is alive in it, and then that counts.
+    fn memory_used(&self) -> usize {
+        // Under the smallest limits, the few blocks that running code pins must not end a script that is well within.
+        let is_well_within = self.heap.live_bytes() < self.memory_limit / 4 * 3;
+        self.heap.live_bytes().max(self.excess().saturating_sub(if is_well_within { 4 * MIN_WASTE } else { 0 }))
+    }
+
+    /// The heap's footprint without the free space that it may have.
+    fn excess(&self) -> usize {
+        self.heap.footprint().saturating_sub(self.memory_limit / 3 + MIN_WASTE)
+    }
+
+    /// Frees all that it can. Compiled code goes too, if its constants may be what leaves no room for `bytes` more.
+    fn shrink(&mut self, bytes: usize) {
+        self.forget_caches();
+        self.collect(Collection::Shrink);
+        let (held, limit) = (self.heap.pressure(), self.memory_limit);
+        if self.tiering.has_pins && held.saturating_add(bytes) > limit.max(self.heap.live_bytes() + bytes + limit / 8) {
+            self.release_constants();
+            self.collect(Collection::Shrink);
+        }
     }
 
     /// For testing, ends the script after a number of polls and charges. Until then every one of them takes its slow
@@ -246,7 +290,7 @@ impl Vm {
 
     /// What may be alive if the host is to have room beyond what is now.
     fn allowance_with_reserve(&self) -> usize {
-        self.memory_limit.max(self.heap.live_bytes() + MIN_RESERVE.max(self.memory_limit / 64))
+        self.memory_limit.max(self.memory_used() + MIN_RESERVE.max(self.memory_limit / 64))
     }
 
     /// Takes back the reserve as the script lets go of data.
@@ -261,8 +305,7 @@ impl Vm {
     /// another, up to a ceiling.
     pub fn recover_memory(&mut self) {
         self.wipe_stacks();
-        self.forget_caches();
-        self.collect(Collection::Shrink);
+        self.shrink(0);
         let limit = self.memory_limit;
         self.memory_allowed = self.allowance_with_reserve().min(limit.saturating_add(limit / 4 + MIN_MARGIN));
         self.memory_alarm = limit;
@@ -270,16 +313,14 @@ impl Vm {
     }
 
     /// Stale words on either stack would be taken for roots, and one is enough to keep a whole heap.
-    #[inline(never)]
     fn wipe_stacks(&mut self) {
-        const NATIVE_WORDS: usize = 4 << 10;
         assert!(self.frame.existing().is_none(), "no script is running");
         let words = (self.registers.end.addr() - self.registers.start.addr()) / size_of::<u64>();
         // SAFETY: the stack is this call's, and holds no frame.
         let registers = unsafe { std::slice::from_raw_parts_mut(self.registers.start.cast::<u64>(), words) };
         // No frame has reached a long run of zeros.
         registers.chunks_mut(1 << 10).take_while(|run| run.iter().any(|&word| word != 0)).for_each(|run| run.fill(0));
-        std::hint::black_box(&mut [0usize; NATIVE_WORDS]);
+        wipe_native_stack();
     }
 
     #[cold]
@@ -293,26 +334,37 @@ impl Vm {
 
     pub fn set_memory_limit(&mut self, bytes: usize) {
         (self.memory_limit, self.memory_allowed, self.memory_alarm) = (bytes, bytes, bytes);
+        self.outside_alarm = usize::MAX;
         self.heap.set_limit_hint(bytes);
     }
 
     /// Runs the parser or the generator within this runtime's limits, and throws its error.
     pub fn compile<T>(&mut self, run: impl Fn(&Limits) -> std::result::Result<T, CompileError>) -> Result<T> {
+        let stack_limit = self.stack_limit;
+        let attempt = |proceed: &dyn Fn(usize) -> bool| run(&Limits { stack_limit, proceed });
+        let result = self.within_limits(attempt, |error| error.kind == CompileErrorKind::Aborted)?;
+        result.map_err(|error| self.throw_compile_error(&error))
+    }
+
+    /// Runs work that cannot collect, and asks `proceed` about the bytes that it uses. If it has given up for lack of
+    /// them, it gets a second try once the garbage is gone.
+    pub(crate) fn within_limits<T, E>(
+        &mut self,
+        work: impl Fn(&dyn Fn(usize) -> bool) -> std::result::Result<T, E>,
+        has_given_up: impl Fn(&E) -> bool,
+    ) -> Result<std::result::Result<T, E>> {
         /// What the smallest compilation takes for a moment.
         const MIN_ROOM: usize = 64 << 10;
         let attempt = |vm: &Vm, used: usize| {
             let room = vm.memory_allowed.saturating_sub(used).max(MIN_ROOM);
-            run(&Limits {
-                stack_limit: vm.stack_limit,
-                proceed: &|bytes| bytes <= room && vm.check_termination().is_ok(),
-            })
+            work(&|bytes| bytes <= room && vm.check_termination().is_ok())
         };
-        let mut result = attempt(self, self.heap.pressure());
-        if result.as_ref().is_err_and(|error| error.kind == CompileErrorKind::Aborted) {
-            self.check_termination()?;
-            self.collect(Collection::Shrink);
-            result = attempt(self, self.heap.live_bytes());
+        let result = attempt(self, self.heap.pressure());
+        if !result.as_ref().is_err_and(has_given_up) {
+            return Ok(result);
         }
-        result.map_err(|error| self.throw_compile_error(&error))
+        self.check_termination()?;
+        self.collect(Collection::Shrink);
+        Ok(attempt(self, self.heap.live_bytes()))
     }
 }

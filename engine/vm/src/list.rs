@@ -51,17 +51,12 @@ impl Slots {
     /// Writes a piece at a time, since touching this many new pages takes longer than a script may go on once it is ended.
     #[cold]
     fn vast(vm: &mut Vm, values: &[Value], capacity: usize) -> Result<Slots> {
-        const PIECE: usize = 1 << 17;
         if capacity > Slots::MAX_LENGTH {
             return Err(vm.range_error("Invalid array length"));
         }
         let cell = vm.alloc_zeroed(Kind::Slots, capacity as u32, Slots::FIRST + capacity)?;
-        for (piece, start) in values.chunks(PIECE).zip((Slots::FIRST..).step_by(PIECE)) {
-            vm.check_termination()?;
-            cell.write(vm, start, piece);
-        }
-        let holes = Slots::FIRST + values.len();
-        vm.in_pieces(capacity - values.len(), |piece| cell.fill(holes + piece.start..holes + piece.end, Value::HOLE))?;
+        cell.write_in_pieces(vm, Slots::FIRST, values)?;
+        cell.fill_in_pieces(vm, Slots::FIRST + values.len()..Slots::FIRST + capacity, Value::HOLE)?;
         Ok(Slots(cell))
     }
 
@@ -179,14 +174,11 @@ impl List {
         self.slots.set(vm, index, value);
     }
 
-    /// The values for reordering in place, by code that neither allocates nor polls.
-    pub fn reorder(&mut self, vm: &mut Vm, reorder: impl FnOnce(&mut [Value])) {
-        let first = self.slots.0.word(Slots::FIRST);
-        // SAFETY: the list owns these slots, and the barrier covers them before any collection.
-        unsafe {
-            reorder(std::slice::from_raw_parts_mut(first.cast(), self.length));
-            vm.heap.barrier_range(self.slots.0.0, first, self.length);
-        }
+    /// The values for reordering in place. None of them may be a cell.
+    pub(crate) fn immediates(&mut self) -> &mut [Value] {
+        debug_assert!(!self.iter().any(|value| value.is_cell()));
+        // SAFETY: the list owns these slots, and moving what is no pointer needs no barrier.
+        unsafe { std::slice::from_raw_parts_mut(self.slots.0.word(Slots::FIRST).cast(), self.length) }
     }
 
     /// The storage, in which holes follow the values.

@@ -5,7 +5,7 @@ use crate::host::Host;
 use crate::intrinsics::CommonShape;
 use crate::key::Registry;
 use crate::shape::Shapes;
-use crate::tier::Compiler;
+use crate::tier::{Code, Compiler};
 use crate::typed_array::Views;
 use crate::watch::Watches;
 use crate::{Intrinsic, JsString, Value, Vm};
@@ -75,6 +75,8 @@ roots! {
 
     /// The patterns that were lately made from strings.
     patterns: Option<Value> = None,
+    /// The global code that was lately made from strings.
+    evaluated: Option<Value> = None,
     /// The pattern and subject of the latest match, and `RegExp.input`.
     last_match: [Option<Value>; 3] = [None; _],
 
@@ -105,6 +107,7 @@ struct Visit<'a> {
     pending: [&'a mut Value; 2],
     running: Vec<u64>,
     compiler: &'a mut Option<Box<dyn Compiler>>,
+    codes: &'a mut Vec<Code>,
     host: &'a mut Option<Box<dyn Host>>,
     names: &'a mut HashTable<JsString>,
     registry: &'a mut Registry,
@@ -135,6 +138,10 @@ impl windlass_gc::Roots for Visit<'_> {
         self.host.iter_mut().for_each(|host| host.trace(full, visit));
     }
 
+    fn weak(&mut self, visit: &mut dyn FnMut(&mut u64)) {
+        self.host.iter_mut().for_each(|host| host.trace_weak(visit));
+    }
+
     fn sweep_young(&mut self, survivor: &dyn Fn(windlass_gc::Cell) -> Option<windlass_gc::Cell>) {
         self.views.sweep_young(survivor);
     }
@@ -146,6 +153,7 @@ impl windlass_gc::Roots for Visit<'_> {
         self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
         self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
         self.swept = true;
+        self.codes.retain(|code| is_live(code.0));
         self.registry.sweep(is_live);
         self.watches.sweep(is_live);
         self.caches.sweep(is_live);
@@ -177,6 +185,7 @@ impl Vm {
                 pending: [&mut self.exception, &mut self.new_target],
                 running,
                 compiler: &mut self.tiering.compiler,
+                codes: &mut self.tiering.codes,
                 host: &mut self.host,
                 names: &mut self.names,
                 registry: &mut self.registry,

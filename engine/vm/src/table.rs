@@ -31,22 +31,24 @@ impl Table {
     pub const NO_LINK: u32 = 2;
     pub const MAX_ENTRIES: usize = 1 << 24;
     pub const HASH_MASK: u32 = (1 << 24) - 1;
+    /// Two empty buckets. In an unused entry it is just as harmless to the collector.
+    const EMPTY: u64 = (Table::NO_LINK as u64) << 32 | Table::NO_LINK as u64;
 
     /// Makes a table for as many entries as something that already exists has. Never fails or collects.
     pub fn new(vm: &mut Vm, entries: usize) -> Table {
         let capacity = entries.max(4).next_power_of_two();
-        Table::blank(vm.alloc_bounded(Kind::Table, 0, Table::words(capacity)), capacity)
+        let cell = vm.alloc_bounded(Kind::Table, 0, Table::words(capacity));
+        // SAFETY: the cell is new and has this many words.
+        unsafe { std::slice::from_raw_parts_mut(cell.word(1), Table::words(capacity) - 1).fill(Table::EMPTY) };
+        Table::blank(cell, capacity)
     }
 
     fn words(capacity: usize) -> usize {
         Table::BUCKETS + capacity / 2 + capacity * Table::ENTRY_WORDS
     }
 
+    /// Takes a new cell whose words are all [`Table::EMPTY`].
     fn blank(cell: Cell, capacity: usize) -> Table {
-        // Unused entries are as harmless to the collector as empty buckets.
-        let empty = u64::from(Table::NO_LINK) << 32 | u64::from(Table::NO_LINK);
-        // SAFETY: the cell is new and has this many words.
-        unsafe { std::slice::from_raw_parts_mut(cell.word(1), Table::words(capacity) - 1).fill(empty) };
         cell.init(Table::CAPACITY, capacity);
         cell.init(Table::USED, 0);
         cell.init(Table::LIVE, 0);
@@ -214,10 +216,17 @@ impl Table {
 
     /// A table with the entries that are present, and room for more.
     pub(crate) fn copied(self, vm: &mut Vm) -> Result<Table> {
-        let capacity = (self.len() + self.len() / 2 + 1).next_power_of_two().clamp(4, Table::MAX_ENTRIES);
-        let table = Table::blank(vm.alloc_sized(Kind::Table, self.0.tag(), Table::words(capacity))?, capacity);
+        self.filtered(vm, self.len(), |_| true)
+    }
+
+    /// Like [`Table::copied`], with only the `count` entries whose keys are `wanted`.
+    #[inline]
+    pub(crate) fn filtered(self, vm: &mut Vm, count: usize, wanted: impl Fn(Value) -> bool) -> Result<Table> {
+        let capacity = (count + count / 2 + 1).next_power_of_two().clamp(4, Table::MAX_ENTRIES);
+        let cell = vm.alloc_filled(Kind::Table, self.0.tag(), Table::words(capacity), Table::EMPTY)?;
+        let table = Table::blank(cell, capacity);
         table.0.set(vm, 1, self.0.get(1));
-        for entry in self.entries() {
+        for entry in self.entries().filter(|&entry| wanted(self.key(entry))) {
             let hash = (self.meta(entry) >> 32) as u32;
             table.append(vm, hash, self.key(entry), self.value(entry), self.attributes(entry));
             vm.check_termination()?;

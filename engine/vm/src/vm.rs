@@ -57,6 +57,8 @@ pub struct Vm {
     pub(crate) memory_allowed: usize,
     /// The pressure at which the memory limit is next judged.
     pub(crate) memory_alarm: usize,
+    /// The same for the bytes outside the heap's blocks.
+    pub(crate) outside_alarm: usize,
     pub(crate) remote: Option<Remote>,
     /// Taken out while a pattern is being searched for.
     pub(crate) searches: Option<Box<crate::regexp::Searches>>,
@@ -97,6 +99,7 @@ impl Vm {
             memory_limit: usize::MAX,
             memory_allowed: usize::MAX,
             memory_alarm: usize::MAX,
+            outside_alarm: usize::MAX,
             remote: None,
             searches: None,
             hooks: Hooks::default(),

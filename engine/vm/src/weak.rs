@@ -1,7 +1,7 @@
 //! References and tables that do not keep their targets alive. Only full collections clear them.
 
 use crate::cell::{Kind, cell_type};
-use crate::{Array, CellType, Object, Result, Value, Vm};
+use crate::{Array, CellType, Charge, External, Object, Result, Value, Vm};
 
 impl Value {
     /// `CanBeHeldWeakly`
@@ -51,6 +51,8 @@ impl WeakTable {
     const PAIRS: usize = 2;
     const VACANT: Value = Value::HOLE;
     const MAX_CAPACITY: usize = 1 << 28;
+    /// What the collector's index of pairs whose keys it has not reached yet may take, for each pair of a table.
+    const MARKING_BYTES: usize = 24;
 
     pub fn new(vm: &mut Vm) -> Result<WeakTable> {
         WeakTable::with_capacity(vm, 4)
@@ -60,10 +62,16 @@ impl WeakTable {
         if capacity > WeakTable::MAX_CAPACITY {
             return Err(vm.range_error("Too many entries in a weak collection"));
         }
-        let words = WeakTable::PAIRS + 2 * capacity;
-        let cell = vm.alloc_sized(Kind::Ephemerons, capacity as u32, words)?;
+        let charge = (capacity >= 16).then(|| Charge::new(vm, capacity * WeakTable::MARKING_BYTES)).transpose()?;
+        let end = WeakTable::PAIRS + 2 * capacity;
+        let cell = vm.alloc_filled(Kind::Ephemerons, capacity as u32, end + 2, WeakTable::VACANT.bits())?;
         cell.set_bits(WeakTable::USED, 0);
-        cell.fill(WeakTable::PAIRS..words, WeakTable::VACANT);
+        if let Some(charge) = charge {
+            // A pair beyond the others, whose key is the table, lives just as long as that.
+            let charge = External::new(vm, charge);
+            cell.set(vm, end, cell);
+            cell.set(vm, end + 1, charge);
+        }
         Ok(WeakTable(cell))
     }
 
@@ -131,7 +139,8 @@ impl WeakTable {
         let words = || {
             (0..self.capacity()).map(|index| WeakTable::PAIRS + 2 * index).filter(|&word| self.0.get(word).is_cell())
         };
-        let table = WeakTable::with_capacity(vm, (words().count() * 2).max(4).next_power_of_two())?;
+        let count = words().take_while(|_| vm.check_termination().is_ok()).count();
+        let table = WeakTable::with_capacity(vm, (count * 2).max(4).next_power_of_two())?;
         for word in words() {
             table.insert(vm, self.0.get(word), self.0.get(word + 1));
             vm.check_termination()?;

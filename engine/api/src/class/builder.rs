@@ -24,9 +24,9 @@ pub struct ClassBuilder<'a> {
 }
 
 pub(super) fn objects_of<T: Class>(vm: &mut Vm) -> vm::Result<ClassObjects> {
-    let known = State::of(vm).classes.iter().find(|(class, _)| *class == TypeId::of::<T>());
-    let constructor = match known.map(|(_, constructor)| constructor.clone()) {
-        Some(constructor) => Object::assume(constructor.get(vm)?),
+    let known = State::of_shared(vm).classes.iter().find(|(class, _)| *class == TypeId::of::<T>());
+    let constructor = match known.and_then(|(_, constructor)| constructor.peek(vm)) {
+        Some(constructor) => Object::assume(constructor),
         None => {
             let constructor =
                 build(vm, T::NAME, |class| T::define_fields(class).and_then(|()| T::define_methods(class)))?;

@@ -53,6 +53,15 @@ into_js!([T] &Member<T>, |member, vm| {
 /// Collects the members of one struct.
 pub struct Visitor(Vec<Handle>);
 
+impl Visitor {
+    #[inline]
+    pub(super) fn finds_any(value: &impl Members) -> bool {
+        let mut found = Visitor(Vec::new());
+        value.visit(&mut found);
+        !found.0.is_empty()
+    }
+}
+
 /// A type in which [`Member`]s can be found: a member, a struct with the [`class`](macro@crate::class) attribute, or a
 /// standard container or tuple of those and of plain data.
 #[diagnostic::on_unimplemented(
@@ -177,7 +186,7 @@ fn replace_members(vm: &mut Vm, instance: vm::Object, adopted: &mut Vec<Handle>,
     const CHUNK: usize = 255;
     found.retain(|member| member.peek(vm).is_some_and(vm::Value::is_cell));
     let values = found.chunks(CHUNK).fold(vm::Value::UNDEFINED, |next, members| {
-        let values: Vec<_> = members.iter().map(|member| member.weaken(vm)).chain([next]).collect();
+        let values: Vec<_> = members.iter().map(Handle::weaken).chain([next]).collect();
         Slots::of(vm, &values).into()
     });
     instance.set_internal(vm, MEMBER_VALUES, values);

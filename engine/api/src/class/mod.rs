@@ -98,12 +98,15 @@ impl<T: Class> Instance<T> {
     /// Moves a value into a new object of its class.
     pub fn new(cx: &mut Context, value: T) -> Result<Instance<T>> {
         cx.enter(|vm| {
+            let has_members = Visitor::finds_any(&value);
             let prototype = builder::objects_of::<T>(vm)?.prototype;
             let _charge = Charge::new(vm, size_of::<Data<T>>())?;
             let data = Data { value: value.into(), adopted: RefCell::default(), is_changed: false.into(), _charge };
             let data = External::new(vm, Owned::new(data));
             let object = vm::Object::new(vm, &INSTANCE, Some(prototype), &[data.into()]);
-            RawInstance::<T>::of(vm, object.into())?.note_change(vm);
+            if has_members {
+                RawInstance::<T>::of(vm, object.into())?.note_change(vm);
+            }
             Ok(Instance(Object::hold(vm, object), PhantomData))
         })
     }

@@ -4,17 +4,19 @@ use super::{define, define_namespace, performance};
 use crate::InspectOptions;
 use crate::entry::{call_host, fail};
 use crate::host_function::named;
-use crate::inspect::{self, format};
+use crate::inspect::{self, Output, format, format_to};
 use crate::state::Owned;
 use crate::vm::object::PLAIN;
 use crate::vm::{Args, CellType, Completion, External, Key, Native, Object, Result, Slots, Value, Vm, name};
 use std::cell::{Cell, RefCell};
 use std::io::Write;
 
+type Writer = RefCell<Box<dyn Write + Send>>;
+
 /// Where a runtime's `console` writes.
 pub struct Console {
-    output: RefCell<Box<dyn Write + Send>>,
-    errors: Option<RefCell<Box<dyn Write + Send>>>,
+    output: Writer,
+    errors: Option<Writer>,
     options: InspectOptions,
     groups: Cell<usize>,
 }
@@ -40,22 +42,41 @@ impl Console {
         Console { options: InspectOptions { colors, ..self.options }, ..self }
     }
 
-    fn write(&self, vm: &mut Vm, to: &RefCell<Box<dyn Write + Send>>, text: &str) -> Result<()> {
+    /// Writes the text that `produce` hands on, indented and with a line feed. Unless it is long, that takes one write.
+    fn write_with(&self, vm: &mut Vm, to: &Writer, produce: impl FnOnce(&mut Vm, Output) -> Result<()>) -> Result<()> {
+        const MAX_HELD: usize = 16 << 10;
+        let flush = |vm: &mut Vm, held: &mut String| {
+            let written = to.borrow_mut().write_all(held.as_bytes());
+            held.clear();
+            written.map_err(|error| fail(vm, error.into()))
+        };
         let margin = "  ".repeat(self.groups.get().min(40));
-        crate::convert::count_copy(vm, margin.len() * text.lines().count())?;
-        let lines: String = text.split('\n').flat_map(|line| [&margin, line, "\n"]).collect();
-        let written = to.borrow_mut().write_all(lines.as_bytes());
-        written.map_err(|error| fail(vm, error.into()))
+        let mut held = margin.clone();
+        produce(vm, &mut |vm, part| {
+            part.split_inclusive('\n').try_for_each(|line| {
+                held.extend([line, if line.ends_with('\n') { &margin } else { "" }]);
+                if held.len() > MAX_HELD { flush(vm, &mut held).and_then(|()| vm.poll()) } else { Ok(()) }
+            })
+        })?;
+        held.push('\n');
+        flush(vm, &mut held)
+    }
+
+    fn write(&self, vm: &mut Vm, text: &str) -> Result<()> {
+        self.write_with(vm, &self.output, |vm, out| out(vm, text))
     }
 
     fn log(&self, vm: &mut Vm, values: &[Value]) -> Result<()> {
-        format(vm, values, self.options).and_then(|text| self.write(vm, &self.output, &text))
+        self.write_with(vm, &self.output, |vm, out| format_to(vm, values, self.options, out))
     }
 
     fn complain(&self, vm: &mut Vm, prefix: &str, values: &[Value], suffix: &str) -> Result<()> {
-        let text = format(vm, values, InspectOptions::default())?;
-        let separator = if prefix.is_empty() || values.is_empty() { "" } else { ": " };
-        self.write(vm, self.errors.as_ref().unwrap_or(&self.output), &[prefix, separator, &text, suffix].concat())
+        self.write_with(vm, self.errors.as_ref().unwrap_or(&self.output), |vm, out| {
+            out(vm, prefix)?;
+            out(vm, if prefix.is_empty() || values.is_empty() { "" } else { ": " })?;
+            format_to(vm, values, InspectOptions::default(), out)?;
+            out(vm, suffix)
+        })
     }
 
     /// Writes how long a timer has run, and then any further arguments.
@@ -67,7 +88,7 @@ impl Console {
         let elapsed = performance::milliseconds(vm) - start;
         let time = if elapsed < 1000.0 { format!("{elapsed:.3}ms") } else { format!("{:.3}s", elapsed / 1000.0) };
         let more = format(vm, more, self.options)?;
-        self.write(vm, &self.output, format!("{label}: {time} {more}").trim_end())
+        self.write(vm, format!("{label}: {time} {more}").trim_end())
     }
 }
 
@@ -115,12 +136,12 @@ static METHODS: &[(&[&str], Native)] = methods! {
             depth => depth.to_number(vm)? as usize,
         };
         let text = inspect::inspect(vm, args.get(0), InspectOptions { depth, ..console.options })?;
-        console.write(vm, &console.output, &text)
+        console.write(vm, &text)
     },
     "table" => |console, vm, args| {
         let Some(data) = args.get(0).as_object() else { return console.log(vm, args.values) };
         let text = inspect::table::table(vm, data, args.get(1), console.options)?;
-        console.write(vm, &console.output, &text)
+        console.write(vm, &text)
     },
     "group" "groupCollapsed" => |console, vm, args| {
         if !args.is_empty() {
@@ -137,7 +158,7 @@ static METHODS: &[(&[&str], Native)] = methods! {
         let (counts, label) = labelled(vm, args, COUNTS)?;
         let count = counts.get(vm, label)?.as_number().unwrap_or(0.0) + 1.0;
         counts.set(vm, label, count)?;
-        console.write(vm, &console.output, &format!("{label}: {count}"))
+        console.write(vm, &format!("{label}: {count}"))
     },
     "countReset" => |_, vm, args| labelled(vm, args, COUNTS).and_then(|(counts, label)| counts.delete_or_throw(vm, label)),
     "time" => |_, vm, args| {

@@ -118,7 +118,7 @@ impl Copies {
     fn fill(&mut self, vm: &mut Vm, original: Object, copy: Object) -> Result<()> {
         let class = original.class(vm);
         if *class == PLAIN || original.as_array().is_some() {
-            let is_name = |key: Key| key.as_symbol().is_none();
+            let is_name = |_: &Vm, key: Key| key.as_symbol().is_none();
             original.for_each_enumerable(vm, is_name, |vm, key, value| {
                 self.copy(vm, value).and_then(|value| copy.create(vm, key, value))
             })

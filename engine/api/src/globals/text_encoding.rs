@@ -7,7 +7,7 @@ use crate::entry::fail;
 use crate::vm::typed_array::{ElementType, TypedArray as RawView};
 use crate::vm::{self, CellType, StringBuilder, Units, Vm};
 use crate::{Class, Context, Error, IntoJs, JsString, Object, Result, TypedArray, Value, class};
-use encoding_rs::{Decoder, DecoderResult, Encoding, mem};
+use encoding_rs::{Decoder, DecoderResult, Encoding};
 
 const CHUNK: usize = 1 << 16;
 
@@ -64,10 +64,7 @@ impl TextEncoder {
 /// Encodes whole characters until the output is full or a chunk long. Gives the units read and the bytes written.
 fn convert(units: Units, output: &mut [u8]) -> (usize, usize) {
     let end = output.len().min(CHUNK);
-    match units {
-        Units::Latin1(bytes) => mem::convert_latin1_to_utf8_partial(bytes, &mut output[..end]),
-        Units::Utf16(units) => mem::convert_utf16_to_utf8_partial(units, &mut output[..end]),
-    }
+    units.encode_utf8(&mut output[..end])
 }
 
 /// Hands `step` the rest of the text and the bytes written so far, until it takes no more.

@@ -7,7 +7,7 @@ mod specifiers;
 pub(crate) mod table;
 mod text;
 
-pub(crate) use specifiers::format;
+pub(crate) use specifiers::{Output, format, format_to};
 
 use crate::convert::{copy_text, count_copy};
 use crate::vm::{JsString, Key, List, Result, Value, Vm};

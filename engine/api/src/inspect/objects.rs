@@ -12,7 +12,7 @@ use crate::vm::{ArrayFlags, Intrinsic, Key, List, Object, Property, Result, Valu
 impl Inspector<'_> {
     pub(super) fn object(&mut self, object: Object) -> Result<String> {
         self.vm.check_stack()?;
-        if let Some((target, _)) = windlass_builtins::proxy::parts(self.vm, object) {
+        if let Some((target, _)) = windlass_builtins::proxy_parts(self.vm, object) {
             return Ok(format!(
                 "{}{}{}",
                 self.paint(Paint::Cyan, "Proxy("),

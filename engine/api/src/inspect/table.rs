@@ -83,7 +83,7 @@ pub(crate) fn table(vm: &mut Vm, data: Object, only: Value, options: InspectOpti
     for &name in wanted.iter() {
         table.column(&name.to_key(vm).and_then(|key| heading(vm, key))?);
     }
-    let (is_name, mut primitives) = (|key: Key| key.as_symbol().is_none(), vec![]);
+    let (is_name, mut primitives) = (|_: &Vm, key: Key| key.as_symbol().is_none(), vec![]);
     data.for_each_enumerable(vm, is_name, |vm, key, item| {
         let row = table.rows.len();
         table.set(row, "(index)", heading(vm, key)?);

@@ -1,7 +1,7 @@
 //! Serde in both directions, straight to and from the heap.
 //!
-//! A `Serialize` or `Deserialize` implementation may box whatever it is handed, out of the collector's sight. So values
-//! in progress stay in one list on the native stack, and serializers and deserializers only refer to that.
+//! A `Serialize` or `Deserialize` implementation may box whatever it is handed, out of the collector's sight. So the
+//! containers in progress stay in a list on the native stack, and what is handed out only refers to that.
 
 mod de;
 mod ser;
@@ -39,9 +39,11 @@ use std::fmt::Display;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub struct Serde<T>(pub T);
 
-into_js!([T: Serialize] Serde<T>, |Serde(value), vm| Values::run(vm, |values| values.serialize(&value)));
+into_js!([T: Serialize] Serde<T>, |Serde(value), vm| {
+    ser::Writer::new(Values::new(vm)).write(&value).map_err(|error| fail(vm, error))
+});
 from_js!([T: DeserializeOwned] Serde<T>, |vm, value| {
-    Values::run(vm, |values| values.descend(value, |top| T::deserialize(top))).map(Serde)
+    Values::new(vm).read(value, |reader| T::deserialize(reader)).map(Serde).map_err(|error| fail(vm, error))
 });
 
 /// The values that a conversion is in the middle of.
@@ -50,12 +52,13 @@ struct Values<'a> {
     stack: List,
 }
 
-impl Values<'_> {
-    fn run<T>(vm: &mut Vm, work: impl FnOnce(&mut Values) -> Result<T>) -> vm::Result<T> {
-        let result = work(&mut Values { vm, stack: List::new() });
-        result.map_err(|error| fail(vm, error))
+impl<'a> Values<'a> {
+    #[inline]
+    fn new(vm: &'a mut Vm) -> Values<'a> {
+        Values { vm, stack: List::new() }
     }
 
+    #[inline(always)]
     fn with<T>(&mut self, work: impl FnOnce(&mut Vm, &mut List) -> vm::Result<T>) -> Result<T> {
         work(self.vm, &mut self.stack).map_err(|throw| catch(self.vm, throw))
     }

@@ -110,3 +110,18 @@ fn bytes_are_shared_and_not_copied() {
     assert_eq!((bytes.as_ptr(), rt.eval::<u32>("view.length").unwrap()), (address, 0));
     assert!(matches!(view.bytes(&builder().build()), Err(Error::WrongRuntime)));
 }
+
+#[test]
+fn globals_include_top_level_declarations() {
+    for jit in crate::TIERS {
+        let mut rt = crate::builder().jit(jit).build();
+        rt.eval::<()>("let count = 1; const fixed = 2, read = () => count; for (let n = 0; n < 50; n++) read()")
+            .unwrap();
+        rt.set("count", 5).unwrap();
+        assert_eq!(rt.eval::<(u8, bool)>("[read(), 'count' in globalThis]").unwrap(), (5, false));
+        assert_eq!(rt.set("fixed", 3).unwrap_err().exception().unwrap().name(), "TypeError");
+        assert_eq!(rt.get::<u8>("fixed").unwrap(), 2);
+        let missing = rt.get::<windlass::Function>("handler").unwrap_err();
+        assert_eq!(missing.to_string(), "global handler: expected a function, found undefined");
+    }
+}

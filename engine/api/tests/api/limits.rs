@@ -1,6 +1,6 @@
 use crate::{TIERS, builder, failure};
 use std::time::{Duration, Instant};
-use windlass::{CompileLimits, Context, Engine, Error, Function, Jit, Runtime, Serde};
+use windlass::{CompileLimits, Context, Engine, Error, Function, Jit, Member, Runtime, Serde, Value};
 
 /// Each runs for ever, or for years.
 const ENDLESS: &[&str] = &[
@@ -17,6 +17,7 @@ const ENDLESS: &[&str] = &[
     "new Promise(() => { for (;;); }).catch(() => {})",
     "(function again() { Promise.resolve().then(again, again) })()",
     "(async () => { for (;;) try { await 0 } catch {} })()",
+    "var set = new Set([0]); set.forEach(key => { set.delete(key); set.add(key) })",
     "swallow(() => { for (;;); }); globalThis.escaped = true",
 ];
 
@@ -44,6 +45,19 @@ fn a_stopped_generator_is_closed() {
 }
 
 #[test]
+fn an_async_generator_whose_job_was_dropped_is_closed() {
+    for start in ["g.next()", "g.return(1)"] {
+        let mut rt = builder().build();
+        let stop = rt.interrupt_handle();
+        rt.set_function("stop", move || stop.interrupt()).unwrap();
+        let source = format!("var done, g = async function* () {{ await 0; yield 1 }}(); {start}; stop()");
+        assert!(matches!(rt.eval::<()>(&source), Err(Error::Interrupted)));
+        rt.eval::<()>("g.next().then(result => done = result.done)").unwrap();
+        assert_eq!(rt.get::<Option<bool>>("done").unwrap(), Some(true), "{start}");
+    }
+}
+
+#[test]
 fn an_interrupt_between_calls_stops_the_next_one_only() {
     let mut rt = builder().build();
     let handle = rt.interrupt_handle();
@@ -63,6 +77,19 @@ fn a_deadline_that_comes_late_never_stops_the_next_call() {
         assert!(matches!(spin.call::<()>(&mut rt, (round % 300,)), Ok(()) | Err(Error::TimeLimit)));
         rt.set_time_limit(None);
         spin.call::<()>(&mut rt, (10,)).unwrap();
+    }
+}
+
+#[test]
+fn a_call_in_a_dense_stream_is_stopped_and_never_early() {
+    let limit = Duration::from_millis(5);
+    let mut rt = builder().time_limit(limit).build();
+    let spin: Function = rt.eval("n => { while (n--); }").unwrap();
+    for _ in 0..10 {
+        (0..3000).for_each(|_| _ = spin.call::<()>(&mut rt, (0,)));
+        let start = Instant::now();
+        assert!(matches!(spin.call::<()>(&mut rt, (f64::INFINITY,)), Err(Error::TimeLimit)));
+        assert!(start.elapsed() >= limit);
     }
 }
 
@@ -106,8 +133,7 @@ const GROWING: &[&str] = &[
 #[test]
 fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
     for (limit, jit) in [(256 << 10, Jit::Off), (256 << 10, Jit::Eager), (700 << 10, Jit::Auto), (4 << 20, Jit::Off)] {
-        // Compiled code pins its constants, and each of them can hold a block.
-        let most = if jit == Jit::Off { limit * 3 / 2 + BLOCKS } else { limit * 2 + (1 << 20) };
+        let most = limit * 3 / 2 + BLOCKS;
         let mut rt = builder().jit(jit).timers().memory_limit(limit).build();
         rt.set_function("never", std::future::pending::<()>).unwrap();
         rt.eval::<()>("var kept").unwrap();
@@ -119,6 +145,54 @@ fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
             assert!(result.is_ok(), "{limit}: {source}: {result:?}");
         }
     }
+}
+
+/// Keeps one of every 400 values, fills the blocks between them with garbage, and then asks for memory of another kind.
+fn scatter(keep: &str, make: &str) -> String {
+    format!(
+        "var kept = [], all = [];
+        for (let n = 0; n < 80000; n++) {{ all.push({make}); if (n % 400 == 0) kept.push(({keep})(all[n])) }}
+        all.length = 0;
+        var buffers = Array.from({{ length: 64 }}, () => new Uint8Array(100 << 10));"
+    )
+}
+
+#[test]
+fn members_and_the_constants_of_compiled_code_hold_no_blocks() {
+    #[windlass::class]
+    struct Holder {
+        #[js(get)]
+        value: Member<Value>,
+    }
+
+    #[windlass::class]
+    impl Holder {
+        fn of(value: Member<Value>) -> Holder {
+            Holder { value }
+        }
+    }
+
+    let compile = "it => { globalThis['it' + it[0]] = it; const f = Function('return it' + it[0]);
+        for (let n = 0; n < 5; n++) f(); return { get value() { return f() } } }";
+    for (keep, jit) in [("Holder.of", Jit::Off), (compile, Jit::Eager)] {
+        let mut rt = builder().jit(jit).memory_limit(10 << 20).build();
+        rt.set_class::<Holder>().unwrap();
+        rt.eval::<()>(&scatter(keep, "[n, n, n, n, n]")).unwrap();
+        assert!(rt.heap_stats().footprint < 12 << 20, "{:?}", rt.heap_stats());
+        assert!(rt.eval::<bool>("kept.every((it, index) => it.value[4] == index * 400)").unwrap());
+    }
+}
+
+#[test]
+fn blocks_that_cannot_be_emptied_count_against_the_limit() {
+    let (limit, mut rt) = (8 << 20, builder().build());
+    rt.eval::<()>(&scatter("it => it", "new Uint8Array(100)").replace("64", "0")).unwrap();
+    rt.set_memory_limit(limit);
+    assert!(matches!(rt.eval::<()>("for (;;) buffers.push(new Uint8Array(1e5))"), Err(Error::MemoryLimit)));
+    let stats = rt.heap_stats();
+    assert!(stats.live_bytes < limit * 3 / 4 && stats.footprint < limit * 3 / 2 + BLOCKS, "{stats:?}");
+    rt.set("kept", ()).unwrap();
+    rt.eval::<()>("new Uint8Array(3e6)").unwrap();
 }
 
 #[test]
@@ -202,7 +276,9 @@ const DEEP: &[&str] = &[
     "eval('['.repeat(1e5))",
     "JSON.stringify(nest([], it => [it]))",
     "structuredClone(nest({}, it => ({ it })))",
-    "nest({}, it => new Proxy(it, {})).x",
+    "nest({}, it => new Proxy(it, { get: Reflect.get })).x",
+    // An optimized build forwards through these with no stack at all.
+    "nest({}, it => new Proxy(it, {})).x; throw new RangeError",
     "nest([], it => [it]).flat(Infinity)",
     "RegExp('('.repeat(3e4) + ')'.repeat(3e4))",
 ];

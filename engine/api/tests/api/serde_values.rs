@@ -74,3 +74,32 @@ fn unknown_fields_are_not_looked_into() {
     let read = builder().build().eval::<Serde<Shape>>("({ Box: { width: 1, parent: globalThis, draw() {} } })");
     assert_eq!(read.unwrap().0, Shape::Box { width: 1 });
 }
+
+/// Keeps what it is handed in a box for a while, as type-erasing crates do.
+#[derive(PartialEq, Debug)]
+struct Boxed(Vec<Boxed>);
+
+impl serde::Serialize for Boxed {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeSeq;
+        let mut items = Box::new(std::hint::black_box(Box::new(serializer)).serialize_seq(None)?);
+        self.0.iter().try_for_each(|item| std::hint::black_box(&mut items).serialize_element(item))?;
+        *std::hint::black_box(Box::new(items.end()))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Boxed {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Boxed, D::Error> {
+        Vec::deserialize(*std::hint::black_box(Box::new(deserializer))).map(Boxed)
+    }
+}
+
+#[test]
+fn boxed_serializers_lose_no_value() {
+    fn tree(depth: u32) -> Boxed {
+        Boxed((0..depth).map(tree).collect())
+    }
+    let mut rt = crate::stressed();
+    let value = windlass::Value::new(&mut rt, Serde(tree(8))).unwrap();
+    assert_eq!(value.to::<Serde<Boxed>>(&mut rt).unwrap().0, tree(8));
+}

@@ -50,10 +50,7 @@ impl Sequence {
 
     pub(super) fn to_reversed(self, vm: &mut Vm, _: Args) -> Completion {
         match self.packed_copy(vm)? {
-            Some(copy) => {
-                copy.reverse(vm);
-                Ok(copy.into())
-            }
+            Some(copy) => copy.reverse(vm).map(|()| copy.into()),
             None => tabulate(vm, self.length, |vm, index| self.get(vm, self.length - 1 - index)),
         }
     }

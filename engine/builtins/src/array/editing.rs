@@ -97,7 +97,7 @@ impl Sequence {
     pub(super) fn fill(self, vm: &mut Vm, args: Args) -> Completion {
         let (item, mut range) = (args.get(0), self.range(vm, args.get(1), args.get(2))?);
         match self.as_regular(vm) {
-            Some(array) => array.fill(vm, range.start as usize..range.end as usize, item),
+            Some(array) => array.fill(vm, range.start as usize..range.end as usize, item)?,
             None => range.try_for_each(|index| self.store(vm, index, Some(item)))?,
         }
         Ok(self.object.into())
@@ -109,7 +109,7 @@ impl Sequence {
         let end = end.min(start + (self.length - to));
         match self.as_regular(vm) {
             Some(array) => {
-                array.write(vm, to as usize, &array.values()[start as usize..end as usize], ArrayFlags::empty())
+                array.write(vm, to as usize, &array.values()[start as usize..end as usize], ArrayFlags::empty())?
             }
             None => self.move_items(vm, start..end, to, start < to && to < end)?,
         }
@@ -118,8 +118,7 @@ impl Sequence {
 
     pub(super) fn reverse(self, vm: &mut Vm, _: Args) -> Completion {
         if let Some(array) = self.as_regular(vm) {
-            array.reverse(vm);
-            return Ok(array.into());
+            return array.reverse(vm).map(|()| array.into());
         }
         for (lower, upper) in (0..self.length / 2).zip((0..self.length).rev()) {
             let items = (self.present(vm, lower)?, self.present(vm, upper)?);

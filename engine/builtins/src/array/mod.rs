@@ -35,7 +35,6 @@ pub static CONSTRUCTOR: Spec = Spec::function(
     ],
 );
 
-/// A method that starts by making a [`Sequence`] of its receiver.
 /// A method that a loop in JavaScript stands in for once it is hot.
 macro_rules! looping {
     ($name:literal, $method:ident) => {
@@ -48,6 +47,7 @@ macro_rules! looping {
     };
 }
 
+/// A method that starts by making a [`Sequence`] of its receiver.
 macro_rules! method {
     ($name:literal, $length:literal, $method:ident) => {
         Member::method($name, $length, |vm, this, args| Sequence::of(vm, this, $name)?.$method(vm, args))

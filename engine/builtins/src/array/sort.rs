@@ -13,7 +13,7 @@ pub(super) fn sort(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let sequence = Sequence::of(vm, this, "sort")?;
     let items = sequence.sorted_items(vm, comparator)?;
     match sequence.as_regular(vm).filter(|array| array.len() == items.len()) {
-        Some(array) => array.write(vm, 0, &*items, ArrayFlags::of_all(&items)),
+        Some(array) => array.write(vm, 0, &*items, ArrayFlags::of_many(vm, &items))?,
         None => (0..sequence.length).try_for_each(|at| sequence.store(vm, at, items.get(at as usize).copied()))?,
     }
     Ok(sequence.object.into())
@@ -46,6 +46,7 @@ impl Sequence {
                 Some(item) => items.push(vm, item)?,
                 None => {}
             }
+            vm.check_termination()?;
         }
         match comparator {
             _ if items.len() < 2 => {}
@@ -60,8 +61,8 @@ impl Sequence {
 /// Sorts by a script's function.
 pub fn sort_with(vm: &mut Vm, items: &mut List, comparator: Object) -> Result<()> {
     let _charge = charge::<Value>(vm, items.len())?;
-    let by_position = items.iter().any(|item| item.is_cell());
-    let mut order = if by_position { (0..items.len() as u64).map(Value::raw).collect() } else { items.to_vec() };
+    let by_position = ArrayFlags::of_many(vm, items).contains(ArrayFlags::OTHERS);
+    let mut order = entries(vm, items.len(), |at| if by_position { Value::raw(at as u64) } else { items[at] })?;
     let unsorted = &**items;
     let item = |entry: Value| if by_position { unsorted[entry.as_raw() as usize] } else { entry };
     merge_sort(&mut order, |left, right| {
@@ -83,10 +84,10 @@ fn sort_as_strings(vm: &mut Vm, items: &mut List) -> Result<()> {
     }
     let _charge = charge::<(u64, usize)>(vm, items.len())?;
     let units = |at: usize| JsString::assume(strings[at]).flat_units().expect("it was flattened");
-    let mut order: Vec<_> = (0..items.len()).map(|at| (leading_units(units(at), wide), at)).collect();
+    let mut order = entries(vm, items.len(), |at| (leading_units(units(at), wide), at))?;
     merge_sort(&mut order, |left, right| {
         vm.check_termination()?;
-        Ok(if left.0 == right.0 { units(left.1) < units(right.1) } else { left.0 < right.0 })
+        Ok(if left.0 == right.0 { units(left.1).compare(vm, units(right.1))?.is_lt() } else { left.0 < right.0 })
     })?;
     *items = collect(vm, order.into_iter().map(|(_, at)| items[at]))?;
     Ok(())
@@ -108,9 +109,14 @@ fn charge<T>(vm: &mut Vm, count: usize) -> Result<Option<Charge>> {
     (count > 256).then(|| Charge::new(vm, 2 * count * size_of::<T>())).transpose()
 }
 
+fn entries<T>(vm: &Vm, count: usize, entry: impl Fn(usize) -> T) -> Result<Vec<T>> {
+    let mut entries = Vec::with_capacity(count);
+    vm.in_pieces(count, |piece| entries.extend(piece.map(&entry))).map(|()| entries)
+}
+
 fn collect(vm: &mut Vm, mut items: impl ExactSizeIterator<Item = Value>) -> Result<List> {
     let mut list = List::with_capacity(vm, items.len())?;
-    items.try_for_each(|item| list.push(vm, item))?;
+    items.try_for_each(|item| list.push(vm, item).and_then(|()| vm.check_termination()))?;
     Ok(list)
 }
 

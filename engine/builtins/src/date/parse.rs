@@ -77,7 +77,8 @@ impl<Unit: Copy + Into<u16>> Parser<'_, Unit> {
     /// Takes units for as long as they are wanted, and counts them.
     #[inline]
     fn take_while(&mut self, mut wanted: impl FnMut(u16) -> bool) -> usize {
-        let count = self.rest.iter().take_while(|&&unit| wanted(unit.into())).count();
+        let count =
+            self.rest.iter().take_while(|&&unit| wanted(unit.into()) && self.vm.check_termination().is_ok()).count();
         self.rest = &self.rest[count..];
         count
     }

@@ -4,18 +4,13 @@
 //! the same key, and for as long as its keys spell that shape's, none is hashed or interned.
 
 use super::revive::Records;
-use super::scan::{Unit, is_space};
+use super::scan::{Unit, is_space, plain_run};
 use super::syntax_error::{complain, unexpected};
-use windlass_vm::object::PLAIN;
-use windlass_vm::shape::ShapeFlags;
 use windlass_vm::{
-    Array, Attributes, Completion, Intrinsic, JsString, Key, List, Object, Result, Shape, StringBuilder, Throw, Value,
-    Vm, number, with_units,
+    Array, Completion, JsString, Key, List, Object, Result, Shape, StringBuilder, Throw, Value, Vm, number, with_units,
 };
 
 const EXPECTATIONS: usize = 64;
-/// An object with more properties than this is taken for a map.
-const MAX_RECORD: usize = 128;
 
 /// Parses a text. Given `records`, it also notes where each value came from.
 pub fn parse(vm: &mut Vm, text: JsString, records: &mut Option<Records>) -> Completion {
@@ -39,7 +34,7 @@ struct Parser<'a, U> {
 impl<'a, U: Unit> Parser<'a, U> {
     fn document(&mut self, vm: &mut Vm) -> Completion {
         let value = self.value(vm, 0)?;
-        self.token();
+        self.token(vm);
         if self.at < self.text.len() {
             return Err(complain(vm, U::units(self.text), self.at, "Unexpected non-whitespace character after JSON"));
         }
@@ -53,8 +48,8 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     #[inline(always)]
-    fn token(&mut self) -> u8 {
-        while self.peek() <= b' ' && is_space(self.peek().into()) {
+    fn token(&mut self, vm: &Vm) -> u8 {
+        while self.peek() <= b' ' && is_space(self.peek().into()) && vm.check_termination().is_ok() {
             self.at += 1;
         }
         self.peek()
@@ -71,8 +66,8 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     #[inline(always)]
-    fn eat_token(&mut self, token: u8) -> bool {
-        self.token();
+    fn eat_token(&mut self, vm: &Vm, token: u8) -> bool {
+        self.token(vm);
         self.eat(token)
     }
 
@@ -84,11 +79,11 @@ impl<'a, U: Unit> Parser<'a, U> {
     /// `place` says which of the expected shapes an object here would have.
     #[inline(always)]
     fn value(&mut self, vm: &mut Vm, place: usize) -> Completion {
-        let (token, start) = (self.token(), self.at);
+        let (token, start) = (self.token(vm), self.at);
         let value = match token {
             b'{' => return self.object(vm, place),
             b'[' => return self.array(vm, place),
-            b'"' => match self.plain_string() {
+            b'"' => match self.plain_string(vm)? {
                 Some(units) => JsString::from_units(vm, U::units(units))?.into(),
                 None => self.escaped_string(vm)?.into(),
             },
@@ -116,7 +111,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         vm.check_stack()?;
         self.at += 1;
         let first = self.values.len();
-        let mut open = !self.eat_token(b']');
+        let mut open = !self.eat_token(vm, b']');
         while open {
             let value = self.value(vm, place)?;
             self.values.push(vm, value)?;
@@ -131,7 +126,7 @@ impl<'a, U: Unit> Parser<'a, U> {
     /// Takes the comma or the bracket after an item.
     #[inline(always)]
     fn has_more(&mut self, vm: &mut Vm, close: u8, complaint: &str) -> Result<bool> {
-        if self.eat_token(b',') {
+        if self.eat_token(vm, b',') {
             vm.poll().map(|()| true)
         } else if self.eat(close) {
             Ok(false)
@@ -146,10 +141,10 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.at += 1;
         let (first, first_key) = (self.values.len(), self.keys.len());
         let mut expected = self.expected[place].filter(|_| self.records.is_none());
-        let mut open = !self.eat_token(b'}');
+        let mut open = !self.eat_token(vm, b'}');
         while open {
             let count = self.values.len() - first;
-            if self.token() != b'"' {
+            if self.token(vm) != b'"' {
                 let complaint =
                     if count == 0 { "Expected property name or '}'" } else { "Expected double-quoted property name" };
                 return Err(self.fail(vm, complaint));
@@ -160,11 +155,11 @@ impl<'a, U: Unit> Parser<'a, U> {
                 self.abandon(vm, expected.take(), count)?;
                 self.keys.push(vm, key.word())?;
             }
-            if !self.eat_token(b':') {
+            if !self.eat_token(vm, b':') {
                 return Err(self.fail(vm, "Expected ':' after property name"));
             }
             // The values of a map, whose keys all differ, look alike too.
-            let inner = if count < MAX_RECORD { vm.hash_word(key.word().bits()) as usize } else { place + 1 };
+            let inner = if count < Object::MAX_RECORD { vm.hash_word(key.word().bits()) as usize } else { place + 1 };
             let value = self.value(vm, inner % EXPECTATIONS)?;
             self.values.push(vm, value)?;
             open = self.has_more(vm, b'}', "Expected ',' or '}' after property value")?;
@@ -174,7 +169,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             Some(shape) => Object::with_fields(vm, shape, &self.values[first..]),
             None => {
                 self.abandon(vm, expected, count)?;
-                let object = build_object(vm, &self.keys[first_key..], &self.values[first..])?;
+                let object = Object::from_entries(vm, &self.keys[first_key..], &self.values[first..])?;
                 self.records.as_mut().map_or(Ok(()), |records| records.object(vm, object, &self.keys[first_key..]))?;
                 self.expected[place] = object.plain_shape(vm).filter(|_| count > 0).or(self.expected[place]);
                 self.keys.truncate(first_key);
@@ -192,22 +187,23 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(always)]
     fn key(&mut self, vm: &mut Vm, guess: Option<Key>) -> Result<Key> {
-        let Some(units) = self.plain_string().map(U::units) else { return self.escaped_string(vm)?.to_key(vm) };
+        let Some(units) = self.plain_string(vm)?.map(U::units) else { return self.escaped_string(vm)?.to_key(vm) };
         match guess.filter(|guess| guess.as_name().and_then(JsString::flat_units) == Some(units)) {
             Some(key) => Ok(key),
+            None if units.len() > 4096 => JsString::from_units(vm, units)?.to_key(vm),
             None => Ok(Key::intern(vm, units)),
         }
     }
 
     /// Takes the string that starts here, if it needs no decoding.
     #[inline(always)]
-    fn plain_string(&mut self) -> Option<&'a [U]> {
+    fn plain_string(&mut self, vm: &Vm) -> Result<Option<&'a [U]>> {
         let rest = &self.text[self.at + 1..];
-        let length = U::plain_run(rest);
-        (rest.get(length).map(|&unit| unit.into()) == Some(b'"'.into())).then(|| {
+        let length = plain_run(vm, rest)?;
+        Ok((rest.get(length).map(|&unit| unit.into()) == Some(b'"'.into())).then(|| {
             self.at += length + 2;
             &rest[..length]
-        })
+        }))
     }
 
     #[inline(never)]
@@ -216,7 +212,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.at += 1;
         loop {
             let rest = &self.text[self.at..];
-            let length = U::plain_run(rest);
+            let length = plain_run(vm, rest)?;
             string.push_units(vm, U::units(&rest[..length]))?;
             self.at += length;
             let unit = match rest.get(length).map(|&unit| unit.into()) {
@@ -294,24 +290,4 @@ impl<'a, U: Unit> Parser<'a, U> {
         }
         number::from_string(vm, U::units(&self.text[start..self.at])).map(Value::from)
     }
-}
-
-/// Makes an object with just enough room, in one step if an object with these keys has been made before.
-fn build_object(vm: &mut Vm, keys: &[Value], values: &[Value]) -> Result<Object> {
-    let mut keys = keys.iter().map(|&word| Key::from_word(word));
-    let object = if (1..=MAX_RECORD).contains(&keys.len()) {
-        let prototype = vm.intrinsic(Intrinsic::ObjectPrototype);
-        let root = Shape::root(vm, Some(prototype), &PLAIN, keys.len().min(Shape::MAX_INLINE), ShapeFlags::empty());
-        if let Some(shape) = keys.clone().try_fold(root, |shape, key| shape.transition(key, Attributes::DEFAULT)) {
-            return Ok(Object::with_fields(vm, shape, values));
-        }
-        Object::with_shape(vm, root)
-    } else {
-        Object::plain(vm)
-    };
-    values
-        .iter()
-        .zip(&mut keys)
-        .try_for_each(|(&value, key)| object.create(vm, key, value).and_then(|()| vm.poll()))?;
-    Ok(object)
 }

@@ -1,6 +1,7 @@
 //! Finds the runs of a string that read and write as they are, a word at a time.
 
-use windlass_vm::Units;
+use windlass_vm::limits::PIECE;
+use windlass_vm::{Result, Units, Vm};
 
 #[inline(always)]
 pub fn is_space(unit: u16) -> bool {
@@ -12,6 +13,26 @@ pub trait Unit: Copy + Into<u16> {
 
     /// The number of units before the first quote, backslash, control character or surrogate.
     fn plain_run(slice: &[Self]) -> usize;
+}
+
+/// Like [`Unit::plain_run`]. A long search can be ended.
+#[inline(always)]
+pub fn plain_run<U: Unit>(vm: &Vm, units: &[U]) -> Result<usize> {
+    #[cold]
+    fn go_on<U: Unit>(vm: &Vm, units: &[U]) -> Result<usize> {
+        let mut count = PIECE;
+        loop {
+            vm.check_termination()?;
+            match U::plain_run(&units[count..units.len().min(count + PIECE)]) {
+                PIECE => count += PIECE,
+                more => return Ok(count + more),
+            }
+        }
+    }
+    match U::plain_run(&units[..units.len().min(PIECE)]) {
+        PIECE => go_on(vm, units),
+        count => Ok(count),
+    }
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! `JSON.stringify`. An object with only fields is written from its shape, for as long as it keeps that shape.
 
 use super::RAW_JSON;
-use super::scan::Unit;
+use super::scan::{Unit, plain_run};
 use crate::array::{Sequence, is_array};
 use windlass_vm::object::wrapper::{BIGINT, BOOLEAN, NUMBER, STRING};
 use windlass_vm::shape::ShapeFlags;
@@ -280,7 +280,7 @@ fn is_inert(vm: &mut Vm, object: Object) -> bool {
 #[inline(always)]
 fn escape<U: Unit>(vm: &mut Vm, text: &mut StringBuilder, mut rest: &[U]) -> Result<()> {
     loop {
-        let (plain, special) = rest.split_at(U::plain_run(rest));
+        let (plain, special) = rest.split_at(plain_run(vm, rest)?);
         text.push_units(vm, U::units(plain))?;
         if special.is_empty() {
             return Ok(());

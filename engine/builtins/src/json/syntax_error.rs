@@ -8,7 +8,8 @@ const CONTEXT: usize = 10;
 /// Throws "`complaint` at position ...".
 #[cold]
 pub fn complain(vm: &mut Vm, text: Units, at: usize, complaint: &str) -> Throw {
-    let breaks = text.slice(..at).iter().enumerate().filter(|&(_, unit)| unit == b'\n'.into());
+    let units = text.slice(..at).iter().take_while(|_| vm.check_termination().is_ok());
+    let breaks = units.enumerate().filter(|&(_, unit)| unit == b'\n'.into());
     let (line, start) = breaks.fold((1, 0), |(line, _), (position, _)| (line + 1, position + 1));
     vm.syntax_error(format_args!("{complaint} at position {at} (line {line} column {})", at - start + 1))
 }

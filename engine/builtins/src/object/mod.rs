@@ -102,7 +102,7 @@ fn assign(vm: &mut Vm, _: Value, args: Args) -> Completion {
         let has_fields = source.plain_shape(vm).is_some();
         source.for_each_enumerable(
             vm,
-            |_| true,
+            |_, _| true,
             |vm, key, value| {
                 if has_fields && vm.write_by_case(Access::Store, target, key, value) {
                     Ok(())
@@ -134,7 +134,7 @@ fn define_properties(vm: &mut Vm, object: Object, properties: Value) -> Completi
     let mut pending = List::new();
     properties.to_object(vm)?.for_each_enumerable(
         vm,
-        |_| true,
+        |_, _| true,
         |vm, key, description| {
             let Descriptor { value, get, set, writable, enumerable, configurable } = to_descriptor(vm, description)?;
             let [writable, enumerable, configurable] =
@@ -164,7 +164,7 @@ fn collect_enumerable(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, Key, Val
     }
     object.for_each_enumerable(
         vm,
-        |key| key.as_symbol().is_none(),
+        |_, key| key.as_symbol().is_none(),
         |vm, key, value| item(vm, key, value).and_then(|item| items.push(vm, item)),
     )?;
     Ok(items.into())

@@ -1,8 +1,9 @@
 //! Unicode's full case conversion, for no language in particular.
 
-use super::{STRIDE, code_point_at, code_points, receiver};
+use super::{code_point_at, code_points, receiver};
 use icu_properties::CodePointSetData;
 use icu_properties::props::{CaseIgnorable, Cased};
+use windlass_vm::limits::PIECE;
 use windlass_vm::{Completion, JsString, Result, StringBuilder, Units, Value, Vm};
 
 pub fn to_lower(vm: &mut Vm, this: Value, method: &str) -> Completion {
@@ -33,7 +34,7 @@ fn convert(
     let may_change = |unit: u16| unit >= 0x80 || ascii(&(unit as u8)) != unit as u8;
     let Some(mut index) = units.position(vm, may_change)? else { return Ok(string.into()) };
     if let Units::Latin1(bytes) = units
-        && bytes.len() <= 16 * STRIDE
+        && bytes.len() <= 16 * PIECE
         && bytes.is_ascii()
     {
         let fill = |out: &mut [u8]| out.iter_mut().zip(bytes).for_each(|(to, byte)| *to = ascii(byte));

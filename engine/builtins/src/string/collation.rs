@@ -2,18 +2,23 @@
 //! `sensitivity`.
 
 use super::{code_points, receiver, widened};
-use icu_collator::options::{CaseLevel, CollatorOptions, Strength};
+use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
-use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
+use icu_collator::{CollationKeySink, Collator, CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use std::cmp::Ordering;
-use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Units, Value, Vm, key};
+use windlass_vm::{Args, Charge, Completion, Result, StringBuilder, Throw, Units, Value, Vm, key};
 
-/// ICU cannot be interrupted, so it is given only this many units from where two strings first differ.
-const MAX_COLLATED: usize = 1 << 14;
-/// It may hold an eight-byte element for each unit of both strings.
+/// ICU cannot be interrupted while it compares, so longer strings are compared by their sort keys, which it hands over
+/// as it makes them. It hands over nothing within a run of characters that have no primary weight.
+const MAX_COMPARED: usize = 1 << 12;
+const LONGEST_SILENT_RUN: usize = 1 << 16;
+/// What follows a text can change this much of the end of its key's first level. A number takes the most.
+const UNSETTLED_BYTES: usize = 256;
+const LEVEL_SEPARATOR: u16 = 1;
+/// ICU may hold an eight-byte element for each unit.
 const BYTES_PER_UNIT: usize = 8;
 const LONGEST_MARK_RUN: usize = 30;
 const GRAPHEME_JOINER: u16 = 0x34F;
@@ -69,28 +74,83 @@ fn compare_ascii(vm: &mut Vm, left: Units, right: Units) -> Result<Option<Orderi
 }
 
 fn collate(vm: &mut Vm, settings: Settings, left: Units, right: Units) -> Result<Ordering> {
-    let mut start = 0;
-    if left.len().max(right.len()) > MAX_COLLATED {
-        while left.get(start).is_some() && left.get(start) == right.get(start) {
-            start += 1;
-            vm.poll()?;
-        }
-        start = start.saturating_sub(MAX_COLLATED / 2);
-    }
-    let [left, right] = [left, right].map(|units| units.slice(start..units.len().min(start + MAX_COLLATED)));
-    let (left, right) = (stream_safe(vm, left)?, stream_safe(vm, right)?);
-    let _elements = Charge::new(vm, BYTES_PER_UNIT * (left.len() + right.len()))?;
-    let last = &mut vm.extension::<LastCollator>().0;
-    last.take_if(|last| last.0 != settings);
-    let (_, collator) = last.get_or_insert_with(|| {
+    let last = vm.extension::<LastCollator>().0.take().filter(|last| last.0 == settings);
+    let (_, collator) = last.unwrap_or_else(|| {
         let mut options = CollatorOptions::default();
         (options.strength, options.case_level) = (settings.strength, settings.case_level);
-        (
-            settings,
-            Collator::try_new(settings.preferences, options).expect("any locale falls back to the compiled root"),
-        )
+        let collator = Collator::try_new(settings.preferences, options);
+        (settings, collator.expect("any locale falls back to the compiled root"))
     });
-    Ok(collator.compare_utf16(left, right))
+    let order = if left.len().max(right.len()) > MAX_COMPARED {
+        compare_keys(vm, &collator, left, right)?
+    } else {
+        collator.compare_utf16(stream_safe(vm, left)?, stream_safe(vm, right)?)
+    };
+    vm.extension::<LastCollator>().0 = Some((settings, collator));
+    Ok(order)
+}
+
+/// Makes the keys of ever longer beginnings of both strings, until their first level decides or they are whole.
+fn compare_keys(vm: &mut Vm, collator: &CollatorBorrowed, left: Units, right: Units) -> Result<Ordering> {
+    let mut length = MAX_COMPARED / 8;
+    loop {
+        let mut key = |units: Units| sort_key(vm, collator, units.slice(..length.min(units.len())));
+        let keys = (key(left)?, key(right)?);
+        if length >= left.len().max(right.len()) {
+            return keys.0.units().compare(vm, keys.1.units());
+        }
+        let first_level =
+            |key: Units| key.split_while(vm, |byte| byte != LEVEL_SEPARATOR).map(|(level, _)| level.len());
+        let settled = first_level(keys.0.units())?.min(first_level(keys.1.units())?).saturating_sub(UNSETTLED_BYTES);
+        match keys.0.units().slice(..settled).compare(vm, keys.1.units().slice(..settled))? {
+            Ordering::Equal => length *= 8,
+            order => return Ok(order),
+        }
+    }
+}
+
+/// The bytes of a sort key, as Latin-1.
+fn sort_key(vm: &mut Vm, collator: &CollatorBorrowed, units: Units) -> Result<StringBuilder> {
+    struct Sink<'a>(&'a mut Vm, StringBuilder);
+
+    impl CollationKeySink for Sink<'_> {
+        type Error = Throw;
+        type State = ();
+        type Output = ();
+
+        fn write(&mut self, (): &mut (), bytes: &[u8]) -> Result<()> {
+            self.0.check_termination().and_then(|()| self.1.push_units(self.0, bytes))
+        }
+
+        fn finish(&mut self, (): ()) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    check_silent_runs(vm, collator, units)?;
+    let _elements = Charge::new(vm, BYTES_PER_UNIT * units.len())?;
+    let (units, mut sink) = (stream_safe(vm, units)?, Sink(vm, StringBuilder::new()));
+    collator.write_sort_key_utf16_to(units, &mut sink).map(|()| sink.1)
+}
+
+fn check_silent_runs(vm: &mut Vm, collator: &CollatorBorrowed, units: Units) -> Result<()> {
+    use GeneralCategoryGroup as Group;
+    let (options, mut run) = (collator.resolved_options(), 0);
+    let mut silent = Group::Mark.union(Group::Control).union(Group::Format).union(Group::ModifierLetter);
+    if options.numeric == CollationNumericOrdering::True {
+        silent = silent.union(Group::DecimalNumber);
+    }
+    if options.alternate_handling == AlternateHandling::Shifted {
+        silent = silent.union(Group::Punctuation).union(Group::Separator).union(Group::Symbol);
+    }
+    for code_point in code_points(units).take_while(|_| units.len() > LONGEST_SILENT_RUN) {
+        run = if silent.contains(CodePointMapData::<GeneralCategory>::new().get32(code_point)) { run + 1 } else { 0 };
+        if run > LONGEST_SILENT_RUN {
+            return Err(vm.range_error("Too many marks, digits or ignored characters in a row to collate"));
+        }
+        vm.check_termination()?;
+    }
+    Ok(())
 }
 
 /// ICU takes quadratic time over a run of combining marks. Long runs are broken up by an ignorable character, as in
@@ -107,6 +167,7 @@ fn stream_safe<'a>(vm: &mut Vm, mut units: Units<'a>) -> Result<&'a [u16]> {
                 marks = 1;
             }
             out.push_code_point(vm, code_point)?;
+            vm.check_termination()?;
         }
         units = out.finish(vm)?.units(vm)?;
     }

@@ -97,9 +97,6 @@ pub(crate) static PROTOTYPE: Spec = Spec {
     ])
 };
 
-/// How many units a loop that does little with each may pass between polls.
-const STRIDE: usize = 1 << 18;
-
 #[inline]
 fn require_coercible(vm: &mut Vm, this: Value, method: &str) -> Result<()> {
     #[cold]
@@ -151,12 +148,7 @@ pub(crate) fn advance_index(units: Units, index: usize, unicode: bool) -> usize 
 fn widened<'a>(vm: &mut Vm, units: Units<'a>) -> Result<&'a [u16]> {
     match units {
         Units::Utf16(wide) => Ok(wide),
-        Units::Latin1(narrow) => {
-            let copy = JsString::fill_utf16(vm, narrow.len(), |wide| {
-                wide.iter_mut().zip(narrow).for_each(|(to, &unit)| *to = unit.into())
-            })?;
-            copy.units(vm).and_then(|wide| widened(vm, wide))
-        }
+        Units::Latin1(_) => JsString::widened(vm, units)?.units(vm).and_then(|wide| widened(vm, wide)),
     }
 }
 

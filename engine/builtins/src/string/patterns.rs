@@ -37,7 +37,7 @@ fn require_global(vm: &mut Vm, pattern: Value, method: &str) -> Result<()> {
         Some(regexp) => regexp.pattern().flags().has(Flags::GLOBAL),
         None if is_regexp(vm, pattern)? => {
             let flags = pattern.get(vm, key!("flags"))?;
-            !flags.is_nullish() && flags.to_string(vm)?.units(vm)?.iter().any(|unit| unit == b'g'.into())
+            !flags.is_nullish() && flags.to_string(vm)?.units(vm)?.position(vm, |unit| unit == b'g'.into())?.is_some()
         }
         None => true,
     };

@@ -1,6 +1,7 @@
 //! Taking strings apart by position, and putting them together.
 
-use super::{STRIDE, clamped, receiver};
+use super::{clamped, receiver};
+use windlass_vm::limits::PIECE;
 use windlass_vm::number::{self, is_space};
 use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
 
@@ -118,7 +119,7 @@ fn cycle(vm: &mut Vm, string: JsString, length: usize) -> Result<JsString> {
     if length <= string.len() {
         return string.substring(vm, 0..length);
     }
-    if length > STRIDE {
+    if length > PIECE {
         let half_length = (length / string.len() / 2).max(1) * string.len();
         let half = cycle(vm, string, half_length)?;
         let doubled = if 2 * half_length <= length { half.concat(vm, half)? } else { half };

@@ -1,8 +1,11 @@
 //! Finding one string in another, in time linear in both. UTF-16 is searched as bytes, at even offsets.
 
-use super::{STRIDE, clamped, receiver, widened};
+use super::{clamped, receiver, widened};
 use crate::regexp::is_regexp;
 use memchr::memmem;
+use std::num::Wrapping;
+use std::ops::Range;
+use windlass_vm::limits::PIECE;
 use windlass_vm::string::same_bytes;
 use windlass_vm::{Args, Completion, JsString, Result, Units, Value, Vm};
 
@@ -26,7 +29,7 @@ impl<'a> Search<'a> {
         let needle = match (haystack, needle) {
             (Units::Utf16(_), _) => Some(widened(vm, needle)?.into()),
             (_, Units::Latin1(_)) => Some(needle),
-            _ if needle.fits_latin1() => Some(JsString::from_units(vm, needle)?.units(vm)?),
+            _ if !needle.needs_utf16(vm)? => Some(JsString::from_units(vm, needle)?.units(vm)?),
             _ => None,
         };
         Ok(Search {
@@ -44,17 +47,20 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub fn find(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
         match (self.needle, self.haystack.get(from..)) {
-            (Some(needle), Some(rest)) if self.shift == 0 && (needle.len()..=STRIDE).contains(&rest.len()) => {
+            (Some(needle), Some(rest)) if self.shift == 0 && (needle.len()..=PIECE).contains(&rest.len()) => {
                 Ok(find_bytes(rest, needle).map(|found| from + found))
             }
-            _ => self.find_in_strides(vm, from),
+            _ => self.find_in_pieces(vm, from),
         }
     }
 
-    fn find_in_strides(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
+    fn find_in_pieces(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
         let (Some(needle), mut at) = (self.needle, from << self.shift) else { return Ok(None) };
+        if needle.len() > PIECE {
+            return self.find_long(vm, needle, at..self.haystack.len(), false);
+        }
         while at + needle.len() <= self.haystack.len() {
-            let end = self.haystack.len().min(at + STRIDE + 2 * needle.len());
+            let end = self.haystack.len().min(at + PIECE + 2 * needle.len());
             match find_bytes(&self.haystack[at..end], needle) {
                 Some(found) if self.is_aligned(at + found) => return Ok(Some((at + found) >> self.shift)),
                 Some(found) => at += found + 1,
@@ -69,13 +75,42 @@ impl<'a> Search<'a> {
     fn find_last(&self, vm: &mut Vm, from: usize) -> Result<Option<usize>> {
         let Some(needle) = self.needle else { return Ok(None) };
         let mut end = self.haystack.len().min((from << self.shift) + needle.len());
+        if needle.len() > PIECE {
+            return self.find_long(vm, needle, 0..end, true);
+        }
         while end >= needle.len() {
-            let start = end.saturating_sub(STRIDE + 2 * needle.len());
+            let start = end.saturating_sub(PIECE + 2 * needle.len());
             match memmem::rfind(&self.haystack[start..end], needle) {
                 Some(found) if self.is_aligned(start + found) => return Ok(Some((start + found) >> self.shift)),
                 found => end = start + found.unwrap_or(0) + needle.len() - 1,
             }
             vm.poll()?;
+        }
+        Ok(None)
+    }
+
+    /// Searches by a rolling hash, since just setting up a searcher for a long needle cannot be ended.
+    #[cold]
+    fn find_long(&self, vm: &Vm, needle: &[u8], within: Range<usize>, backwards: bool) -> Result<Option<usize>> {
+        let haystack = self.haystack.get(within.clone()).unwrap_or_default();
+        let Some(last) = haystack.len().checked_sub(needle.len()) else { return Ok(None) };
+        let byte =
+            |bytes: &[u8], at: usize| Wrapping(u64::from(bytes[if backwards { bytes.len() - 1 - at } else { at }]));
+        let (base, [mut wanted, mut hash, mut weight]) = (Wrapping(vm.hash_seed | 1), [0, 0, 1].map(Wrapping));
+        for at in 0..needle.len() {
+            (wanted, hash, weight) =
+                (wanted * base + byte(needle, at), hash * base + byte(haystack, at), weight * base);
+            vm.check_termination()?;
+        }
+        for passed in 0..=last {
+            let start = if backwards { last - passed } else { passed };
+            let candidate = Units::Latin1(&haystack[start..][..needle.len()]);
+            if hash == wanted && self.is_aligned(start) && candidate.equals(vm, needle.into())? {
+                return Ok(Some((within.start + start) >> self.shift));
+            } else if passed < last {
+                hash = hash * base + byte(haystack, passed + needle.len()) - weight * byte(haystack, passed);
+            }
+            vm.check_termination()?;
         }
         Ok(None)
     }
@@ -152,12 +187,17 @@ pub fn includes(vm: &mut Vm, this: Value, args: Args) -> Completion {
 pub fn starts_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let (string, prefix) = operands(vm, this, args, "startsWith")?;
     let start = clamped(vm, args.get(1), string.len(), 0)?;
-    let end = start + prefix.len();
-    Ok((end <= string.len() && string.units(vm)?.slice(start..end) == prefix.units(vm)?).into())
+    Ok((start + prefix.len() <= string.len() && stands_at(vm, string, start, prefix)?).into())
 }
 
 pub fn ends_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let (string, suffix) = operands(vm, this, args, "endsWith")?;
     let end = clamped(vm, args.get(1), string.len(), string.len())?;
-    Ok((suffix.len() <= end && string.units(vm)?.slice(end - suffix.len()..end) == suffix.units(vm)?).into())
+    Ok((suffix.len() <= end && stands_at(vm, string, end - suffix.len(), suffix)?).into())
+}
+
+#[inline]
+fn stands_at(vm: &mut Vm, string: JsString, start: usize, part: JsString) -> Result<bool> {
+    let (units, part) = (string.units(vm)?, part.units(vm)?);
+    units.slice(start..start + part.len()).equals(vm, part)
 }

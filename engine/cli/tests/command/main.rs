@@ -1,6 +1,8 @@
 //! Runs the command as a user would.
 
 mod compile;
+#[cfg(target_os = "linux")]
+mod no_threads;
 mod output;
 #[cfg(unix)]
 mod repl;

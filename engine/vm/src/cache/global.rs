@@ -59,6 +59,11 @@ fn dead_binding() -> crate::Binding {
 }
 
 impl Vm {
+    /// The object that has a global variable as its property: the global object, unless that is shadowed.
+    pub fn holder_of_global(&mut self, key: Key) -> Result<Object> {
+        Ok(find(self, key)?.map_or_else(|| self.global(), |(holder, ..)| holder))
+    }
+
     #[cold]
     pub fn not_defined(&mut self, name: Key) -> crate::Throw {
         self.reference_error(format_args!("{name} is not defined"))

@@ -63,7 +63,7 @@ impl Site {
             }
         }
         let clone = Object::plain(vm);
-        clone.copy_data_properties(vm, source, &[])?;
+        clone.copy_data_properties(vm, source, |_, _| true)?;
         Ok(clone)
     }
 

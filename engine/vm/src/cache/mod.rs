@@ -235,7 +235,7 @@ impl Caches {
 impl Vm {
     /// Empties the caches and call profiles, so that they keep nothing alive.
     pub fn forget_caches(&mut self) {
-        (self.roots.last_throw, self.roots.patterns) = ([None; _], None);
+        (self.roots.last_throw, self.roots.patterns, self.roots.evaluated) = ([None; _], None, None);
         self.roots.megamorphic = [None; _];
         self.caches.last_filled = None;
         for feedback in std::mem::take(&mut self.caches.filled) {

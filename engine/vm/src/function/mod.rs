@@ -21,10 +21,11 @@ use crate::{Attributes, Completion, Key, Kind, Object, Property, Result, Shape, 
 pub const MAX_ARGUMENTS: usize = 250_000;
 
 impl Object {
-    /// `Call`
+    /// `Call`. It polls, since compiled code that calls nothing does not, and so a loop of calls needs no poll of its own.
     #[inline]
     pub fn call(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> Completion {
         if self.kind() == Kind::Closure {
+            vm.check_stack()?;
             return Closure(self.0).call(vm, this, arguments);
         }
         self.call_builtin(vm, this, arguments)

@@ -7,8 +7,11 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use windlass_bytecode::{Constant, CoroutineKind, EvalContext, Function, Source};
 
-/// Longer text is not kept for the next call of `eval`.
-const LONGEST_REUSED: usize = 4096;
+/// Longer text is not kept for the next direct `eval` at its site, which holds it for as long as the caller lives.
+const LONGEST_AT_SITE: usize = 4096;
+const LONGEST_CACHED: usize = 1 << 16;
+/// Global code is remembered in a table of this size, in which a new text replaces an old.
+const CACHE_SIZE: usize = 64;
 
 /// What is charged for source text that a script makes, and for what the parser keeps of it.
 const BYTES_PER_SOURCE: usize = 768;
@@ -58,9 +61,53 @@ impl Vm {
     /// What the global function `eval` does.
     pub fn indirect_eval(&mut self, code: Value) -> Completion {
         let Some(text) = code.as_string() else { return Ok(code) };
+        self.run_text(text, JsString::empty(), Value::UNDEFINED, |vm, caller| compile_eval(vm, text, caller, None))
+    }
+
+    /// Runs the global code that `compile` makes of a body, its parameters and a kind, which is no cell. Code that was
+    /// lately made of the same is used again, with all that its functions have learnt.
+    fn run_text(
+        &mut self,
+        body: JsString,
+        parameters: JsString,
+        kind: Value,
+        compile: impl FnOnce(&mut Vm, Option<&Source>) -> Result<Arc<Function>>,
+    ) -> Completion {
+        self.check_eval_allowed()?;
         let caller = self.running_source();
-        let function = compile_eval(self, text, caller.as_deref(), None)?;
-        self.run_script(function)
+        if body.len() + parameters.len() > LONGEST_CACHED {
+            return compile(self, caller.as_deref()).and_then(|function| self.run_script(function));
+        }
+        let cache =
+            self.roots.evaluated.map_or_else(|| Slots::new(self, &[], CACHE_SIZE), |it| Ok(Slots::assume(it)))?;
+        self.roots.evaluated = Some(cache.into());
+        let index = body.hash(self)? as usize % CACHE_SIZE;
+        let info = match cache.get(index).cast().map(Slots::values) {
+            Some(&[known_body, known_parameters, known_kind, info])
+                if known_kind == kind
+                    && body.equals(self, JsString::assume(known_body))?
+                    && parameters.equals(self, JsString::assume(known_parameters))?
+                    && FunctionInfo::assume(info).function().source.is_evaluated_for(caller.as_deref()) =>
+            {
+                FunctionInfo::assume(info)
+            }
+            _ => {
+                let function = compile(self, caller.as_deref())?;
+                let info = FunctionInfo::new(self, function);
+                if is_reusable(info) {
+                    let entry = Slots::of(self, &[body.into(), parameters.into(), kind, info.into()]);
+                    cache.set(self, index, entry);
+                }
+                info
+            }
+        };
+        self.run_evaluated(info, Value::UNDEFINED)
+    }
+
+    fn run_evaluated(&mut self, info: FunctionInfo, scope: Value) -> Completion {
+        self.check_stack()?;
+        let this = self.global().into();
+        Closure::new(self, info, scope).call(self, this, &[])
     }
 
     /// CreateDynamicFunction. The last argument is the body.
@@ -70,7 +117,6 @@ impl Vm {
         new_target: Option<Object>,
         arguments: &[Value],
     ) -> Completion {
-        self.check_eval_allowed()?;
         let (mut parameters, mut body) = (StringBuilder::new(), JsString::empty());
         for (index, argument) in arguments.iter().enumerate() {
             let text = argument.to_string(self)?;
@@ -81,19 +127,9 @@ impl Vm {
                 parameters.push(self, text)?;
             }
         }
-        let charge = charge_text(self, parameters.len() + body.len())?;
-        let [parameters, body] = [parameters.units(), body.units(self)?].map(|units| {
-            let mut copy = Vec::with_capacity(units.len());
-            self.in_pieces(units.len(), |piece| copy.extend(units.slice(piece).iter())).map(|()| copy)
-        });
-        let (parameters, body) = (parameters?, body?);
-        let caller = self.running_source();
-        let script = self.compile(|limits| {
-            windlass_bytecode::compile_dynamic_function(coroutine, &parameters, &body, caller.as_deref(), limits)
-        })?;
-        script.source.keep(charge);
-        charge_code(self, &script)?;
-        let function = Object::assume(self.run_script(script)?);
+        let (parameters, kind) = (parameters.finish(self)?, coroutine.map_or(Value::NULL, |kind| (kind as u8).into()));
+        let compile = |vm: &mut Vm, caller: Option<&Source>| compile_function(vm, coroutine, parameters, body, caller);
+        let function = Object::assume(self.run_text(body, parameters, kind, compile)?);
         if let Some(new_target) = new_target {
             let default = match coroutine {
                 None => Intrinsic::FunctionPrototype,
@@ -135,6 +171,27 @@ impl Vm {
     }
 }
 
+/// Each evaluation of a tagged template's text has a template object of its own.
+fn is_reusable(info: FunctionInfo) -> bool {
+    !info.function().source.bytes().contains(&b'`')
+}
+
+fn compile_function(
+    vm: &mut Vm,
+    coroutine: Option<CoroutineKind>,
+    parameters: JsString,
+    body: JsString,
+    caller: Option<&Source>,
+) -> Result<Arc<Function>> {
+    let charge = charge_text(vm, parameters.len() + body.len())?;
+    let (parameters, body) = (parameters.units(vm)?, body.units(vm)?);
+    let script = vm.compile(|limits| {
+        windlass_bytecode::compile_dynamic_function(coroutine, parameters.iter(), body.iter(), caller, limits)
+    })?;
+    script.source.keep(charge);
+    charge_code(vm, &script).map(|()| script)
+}
+
 fn compile_eval(
     vm: &mut Vm,
     text: JsString,
@@ -173,9 +230,7 @@ pub(super) fn call_eval(
     }
     let code = arguments.first().copied().unwrap_or(Value::UNDEFINED);
     let Some(text) = code.as_string() else { return Ok(code) };
-    let (info, this) = (code_for_site(vm, function, constant, text)?, vm.global().into());
-    vm.check_stack()?;
-    Closure::new(vm, info, scope).call(vm, this, &[])
+    code_for_site(vm, function, constant, text).and_then(|info| vm.run_evaluated(info, scope))
 }
 
 /// The code of a direct `eval`. A call that is given the same short text as last time compiles nothing.
@@ -189,10 +244,8 @@ fn code_for_site(vm: &mut Vm, function: Value, constant: Value, text: JsString) 
         return Ok(FunctionInfo::assume(last.get(1)));
     }
     let compiled = compile_eval(vm, text, Some(&feedback.info().function().source), Some(context))?;
-    // Each evaluation of a tagged template's text has a template object of its own.
-    let is_reusable = text.len() <= LONGEST_REUSED && !compiled.source.bytes().contains(&b'`');
     let info = FunctionInfo::new(vm, compiled);
-    if is_reusable {
+    if text.len() <= LONGEST_AT_SITE && is_reusable(info) {
         let last = Slots::of(vm, &[text.into(), info.into()]);
         feedback.set(vm, *slot, last);
     }

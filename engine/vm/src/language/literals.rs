@@ -2,7 +2,7 @@
 
 use super::constant_of;
 use crate::regexp::{Flags, Pattern, RegExp};
-use crate::{Array, Attributes, CellType, Completion, JsString, List, Object, Result, Value, Vm, key};
+use crate::{Array, Attributes, CellType, Completion, JsString, List, Object, Result, Table, Value, Vm, key};
 use windlass_bytecode::{Constant, Text};
 
 pub(super) fn set_literal_prototype(vm: &mut Vm, object: Value, prototype: Value) -> Completion {
@@ -13,17 +13,26 @@ pub(super) fn set_literal_prototype(vm: &mut Vm, object: Value, prototype: Value
 }
 
 pub(super) fn copy_properties(vm: &mut Vm, object: Value, source: Value) -> Completion {
-    Object::assume(object).copy_data_properties(vm, source, &[]).map(|()| object)
+    Object::assume(object).copy_data_properties(vm, source, |_, _| true).map(|()| object)
 }
 
 pub(super) fn copy_rest(vm: &mut Vm, source: Value, taken: Value) -> Completion {
-    let mut excluded = List::new();
-    for key in Array::assume(taken).values() {
-        let key = key.to_key(vm)?;
-        excluded.push(vm, key.word())?;
+    const MAX_SEARCHED: usize = 32;
+    let (taken, rest) = (Array::assume(taken).values(), Object::plain(vm));
+    if taken.len() <= MAX_SEARCHED {
+        let mut excluded = List::with_capacity(vm, taken.len())?;
+        taken.iter().try_for_each(|key| key.to_key(vm).and_then(|key| excluded.push(vm, key.word())))?;
+        rest.copy_data_properties(vm, source, |_, key| !excluded.contains(&key.word()))?;
+    } else {
+        let mut excluded = Table::new(vm, 0);
+        for key in taken {
+            let key = key.to_key(vm)?;
+            excluded.add_word(vm, key.word(), Value::TRUE)?;
+            vm.poll()?;
+        }
+        rest.copy_data_properties(vm, source, |vm, key| excluded.find_word(vm, key.word()).is_none())?;
     }
-    let rest = Object::plain(vm);
-    rest.copy_data_properties(vm, source, &excluded).map(|()| rest.into())
+    Ok(rest.into())
 }
 
 pub(super) fn new_regexp(vm: &mut Vm, function: Value, constant: Value) -> Completion {

@@ -44,10 +44,19 @@ fn on_evaluated(vm: &mut Vm, job: &Job) -> Result<()> {
     go_on(vm, job, |vm, id, promise| vm.module_namespace(id).and_then(|it| promise.resolve(vm, it.into())))
 }
 
+/// A loader cannot be interrupted, and it and its errors make several copies of a specifier.
+const LONGEST_SPECIFIER: usize = 1 << 20;
+const BYTES_PER_SPECIFIER_UNIT: usize = 16;
+
 pub(crate) fn import(vm: &mut Vm, function: Value, specifier: Value, options: Value) -> Completion {
     let (promise, source) = (Promise::new(vm), Closure::assume(function).info().function().source.clone());
     let begin = |vm: &mut Vm| {
-        let specifier = specifier.to_string(vm)?.to_rust(vm)?;
+        let specifier = specifier.to_string(vm)?;
+        if specifier.len() > LONGEST_SPECIFIER {
+            return Err(vm.range_error("The module specifier is too long"));
+        }
+        vm.reserve(specifier.len() * BYTES_PER_SPECIFIER_UNIT)?;
+        let specifier = specifier.to_rust(vm)?;
         let kind = kind_of(&attributes(vm, options)?).map_err(|(_, message)| vm.type_error(message))?;
         let id = vm.resolve_module(&specifier, source.referrer(), kind)?;
         start(vm, id, promise)
@@ -68,7 +77,7 @@ fn attributes(vm: &mut Vm, options: Value) -> Result<Vec<(Text, Text)>> {
     let (mut attributes, mut are_strings) = (Vec::new(), true);
     with.for_each_enumerable(
         vm,
-        |key| key.as_symbol().is_none(),
+        |_, key| key.as_symbol().is_none(),
         |vm, key, value| {
             are_strings &= value.is_string();
             if attributes.len() < 2 {

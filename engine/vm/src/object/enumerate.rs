@@ -46,7 +46,7 @@ impl Object {
         }
         // Without indices, a table has its keys in the right order.
         if let Some(table) = self.table().filter(|_| self.class(vm).exotic.is_none() && self.elements().is_empty())
-            && !table.entries().any(|entry| table.key(entry).is_int32())
+            && !table.entries().any(|entry| table.key(entry).is_int32() || vm.check_termination().is_err())
         {
             let mut keys = List::with_capacity(vm, table.len())?;
             let listed = |&entry: &usize| Attributes::from_bits_retain(table.attributes(entry)).is_enumerable();
@@ -122,7 +122,7 @@ impl Object {
     pub fn for_each_enumerable(
         self,
         vm: &mut Vm,
-        wanted: impl Fn(Key) -> bool,
+        wanted: impl Fn(&Vm, Key) -> bool,
         mut visit: impl FnMut(&mut Vm, Key, Value) -> Result<()>,
     ) -> Result<()> {
         let mut slowly = |vm: &mut Vm, key: Key, known: Option<Value>| match known {
@@ -131,14 +131,19 @@ impl Object {
         };
         let Some(shape) = self.plain_shape(vm).filter(|_| self.as_array().is_none()) else {
             let keys = self.own_keys(vm)?;
-            let mut keys = keys.iter().map(|&word| Key::from_word(word)).filter(|&key| wanted(key));
-            return keys.try_for_each(|key| slowly(vm, key, None).and_then(|()| vm.poll()));
+            for key in keys.iter().map(|&word| Key::from_word(word)) {
+                if wanted(vm, key) {
+                    slowly(vm, key, None)?;
+                }
+                vm.poll()?;
+            }
+            return Ok(());
         };
         let mut has_symbols = false;
         for symbols in [false, true] {
             for (index, field) in shape.fields().enumerate() {
                 has_symbols |= field.key.as_symbol().is_some();
-                if field.key.as_symbol().is_some() == symbols && !field.key.is_private() && wanted(field.key) {
+                if field.key.as_symbol().is_some() == symbols && !field.key.is_private() && wanted(vm, field.key) {
                     let plain = field.attributes.is_enumerable() && !field.attributes.is_accessor();
                     slowly(
                         vm,
@@ -154,15 +159,13 @@ impl Object {
         Ok(())
     }
 
-    /// `CopyDataProperties`. The excluded keys are [`Key::word`]s.
-    pub fn copy_data_properties(self, vm: &mut Vm, source: Value, excluded: &[Value]) -> Result<()> {
+    /// `CopyDataProperties`
+    pub fn copy_data_properties(self, vm: &mut Vm, source: Value, wanted: impl Fn(&Vm, Key) -> bool) -> Result<()> {
         if source.is_nullish() {
             return Ok(());
         }
-        source.to_object(vm)?.for_each_enumerable(
-            vm,
-            |key| !excluded.contains(&key.word()),
-            |vm, key, value| self.create_growing(vm, key, value, super::Growth::Named).map(drop),
-        )
+        source.to_object(vm)?.for_each_enumerable(vm, wanted, |vm, key, value| {
+            self.create_growing(vm, key, value, super::Growth::Named).map(drop)
+        })
     }
 }

@@ -9,6 +9,7 @@ mod enumerate;
 mod methods;
 mod ordinary;
 mod property;
+mod record;
 mod store;
 pub mod wrapper;
 

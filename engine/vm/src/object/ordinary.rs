@@ -155,18 +155,52 @@ impl Object {
             vm.check_termination()?;
         }
         let dense = keys.len();
-        stored().filter(|key| key.as_index().is_some()).try_for_each(|key| keys.push(vm, key.word()))?;
+        for key in stored() {
+            if key.as_index().is_some() {
+                keys.push(vm, key.word())?;
+            }
+            vm.check_termination()?;
+        }
         if keys.len() > dense {
-            keys.reorder(vm, |keys| keys.sort_unstable_by_key(|key| key.bits()));
+            sort_indices(vm, keys.immediates(), 1 << 31)?;
         }
         if self.as_array().is_some() {
             keys.push(vm, crate::key!("length").word())?;
         }
-        let names = stored().filter(|key| key.as_name().is_some());
-        for key in names.chain(stored().filter(|key| key.as_symbol().is_some() && !key.is_private())) {
-            keys.push(vm, key.word())?;
+        let mut has_symbols = false;
+        for key in stored() {
+            if key.as_name().is_some() {
+                keys.push(vm, key.word())?;
+            }
+            has_symbols |= key.as_symbol().is_some();
+            vm.check_termination()?;
+        }
+        for key in stored().take_while(|_| has_symbols) {
+            if key.as_symbol().is_some() && !key.is_private() {
+                keys.push(vm, key.word())?;
+            }
             vm.check_termination()?;
         }
         Ok(keys)
     }
+}
+
+/// Sorts distinct indices that agree above a bit. They are split by their bits, which can be ended at any step, until
+/// the parts are short enough for the standard library.
+fn sort_indices(vm: &Vm, keys: &mut [Value], bit: u64) -> Result<()> {
+    if keys.len() <= 1 << 16 {
+        keys.sort_unstable_by_key(|key| key.bits());
+        return vm.check_termination();
+    }
+    let mut count = 0;
+    vm.in_pieces(keys.len(), |piece| {
+        for at in piece {
+            if keys[at].bits() & bit == 0 {
+                keys.swap(count, at);
+                count += 1;
+            }
+        }
+    })?;
+    let (lower, upper) = keys.split_at_mut(count);
+    sort_indices(vm, lower, bit >> 1).and_then(|()| sort_indices(vm, upper, bit >> 1))
 }

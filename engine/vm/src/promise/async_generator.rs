@@ -2,9 +2,9 @@
 //! so the generator is busy exactly when the queue is not empty. The bytecode does all the awaiting of a live body.
 
 use super::Promise;
-use crate::coroutine::{Coroutine, Resumption, Status};
-use crate::jobs::{Job, Outcome, Reaction};
-use crate::{CellType, Object, Result, Slots, Value, Vm};
+use crate::coroutine::{ASYNC_GENERATOR, Coroutine, Resumption, Status};
+use crate::jobs::{Job, Outcome, ReactFn, Reaction};
+use crate::{CellType, Intrinsic, Object, Result, Slots, Value, Vm};
 use windlass_bytecode::Suspension;
 
 /// The generator's internal slots.
@@ -48,10 +48,29 @@ fn serving(vm: &mut Vm, generator: Coroutine, first: impl FnOnce(&mut Vm) -> Res
     }
     if answered.is_err() {
         // The script is being ended.
-        generator.finish(vm);
-        [HEAD, TAIL].into_iter().for_each(|slot| generator.0.set_internal(vm, slot, Value::UNDEFINED));
+        abandon(vm, generator);
     }
     answered.map(drop)
+}
+
+fn abandon(vm: &mut Vm, generator: Coroutine) {
+    generator.finish(vm);
+    [HEAD, TAIL].into_iter().for_each(|slot| generator.0.set_internal(vm, slot, Value::UNDEFINED));
+}
+
+/// Closes the generators that dropped jobs would have gone on with, which would otherwise be busy for good. Each job
+/// comes as its function and its first value.
+pub(crate) fn abandon_resumed(vm: &mut Vm, jobs: impl Iterator<Item = (ReactFn, Value)>) {
+    if vm.roots.intrinsics[Intrinsic::AsyncGeneratorPrototype as usize].is_none() {
+        return;
+    }
+    for (job, subject) in jobs {
+        if [super::awaiting::resume, returned].into_iter().any(|known: ReactFn| std::ptr::fn_addr_eq(job, known))
+            && let Some(generator) = subject.as_instance(vm, &ASYNC_GENERATOR)
+        {
+            abandon(vm, Coroutine(generator));
+        }
+    }
 }
 
 fn serve(vm: &mut Vm, generator: Coroutine, request: Slots) -> Result<bool> {
@@ -72,6 +91,7 @@ fn serve(vm: &mut Vm, generator: Coroutine, request: Slots) -> Result<bool> {
     }
 }
 
+#[inline(never)]
 fn returned(vm: &mut Vm, job: &Job) -> Result<()> {
     let generator = Coroutine(Object::assume(job.data[0]));
     serving(vm, generator, |vm| answer(vm, generator, job.outcome))

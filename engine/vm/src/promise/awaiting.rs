@@ -43,25 +43,28 @@ impl Vm {
 /// The reaction that goes on with a coroutine after an `await`.
 #[inline]
 pub(super) fn resumption(coroutine: Coroutine) -> Reaction {
-    fn run(vm: &mut Vm, job: &Job) -> Result<()> {
-        let coroutine = Coroutine(Object::assume(job.data[0]));
-        let (value, mode) = job.outcome.map_or_else(|it| (it, Resumption::Throw), |it| (it, Resumption::Next));
-        if coroutine.status() != Status::Suspended(windlass_bytecode::Suspension::Await) {
-            // Suspending failed, for lack of memory.
-            return Ok(());
-        } else if !coroutine.0.is(vm, &ASYNC_FUNCTION) {
-            return async_generator::proceed(vm, coroutine, value, mode);
-        }
-        vm.roots.resumed = Some(coroutine.0.into());
-        let completion = coroutine.resume(vm, value, mode);
-        vm.roots.resumed = None;
-        // The function catches its own exceptions, unless there was no stack to resume it on.
-        completion.map(drop).or_else(|throw| {
-            let error = vm.catch(throw)?;
-            settle_async(vm, coroutine, Err(error)).map(drop)
-        })
+    Reaction::new(resume, [coroutine.0.into()])
+}
+
+/// Has one address, by which its jobs are recognized.
+#[inline(never)]
+pub(super) fn resume(vm: &mut Vm, job: &Job) -> Result<()> {
+    let coroutine = Coroutine(Object::assume(job.data[0]));
+    let (value, mode) = job.outcome.map_or_else(|it| (it, Resumption::Throw), |it| (it, Resumption::Next));
+    if coroutine.status() != Status::Suspended(windlass_bytecode::Suspension::Await) {
+        // Suspending failed, for lack of memory.
+        return Ok(());
+    } else if !coroutine.0.is(vm, &ASYNC_FUNCTION) {
+        return async_generator::proceed(vm, coroutine, value, mode);
     }
-    Reaction::new(run, [coroutine.0.into()])
+    vm.roots.resumed = Some(coroutine.0.into());
+    let completion = coroutine.resume(vm, value, mode);
+    vm.roots.resumed = None;
+    // The function catches its own exceptions, unless there was no stack to resume it on.
+    completion.map(drop).or_else(|throw| {
+        let error = vm.catch(throw)?;
+        settle_async(vm, coroutine, Err(error)).map(drop)
+    })
 }
 
 /// Has a coroutine resumed when a value settles. Gives the promise of an async function.

@@ -96,7 +96,7 @@ impl Pattern {
     #[cold]
     fn compile(self, vm: &mut Vm) -> Result<()> {
         let program = with_source(vm, self.source(), |units, limits| Program::compile(units, self.flags(), limits))?;
-        let charge = RefCell::new(Charge::new(vm, program.bytes())?);
+        let charge = RefCell::new(Charge::new(vm, bytes_of(&program))?);
         if !program.names.is_empty() {
             let names = Slots::new(vm, &[], program.names.len())?;
             for (index, named) in program.names.iter().enumerate() {
@@ -161,24 +161,32 @@ impl Compiled {
         compiler.request_pattern(self.program.clone(), wide);
         let widths = self.budgets.iter().filter(|budget| budget.get() == 0).count();
         let each = MACHINE_BYTES_PER_PROGRAM + MACHINE_BYTES_PER_INSTRUCTION * self.program.code.len();
-        self.charge.borrow_mut().record(vm, self.program.bytes() + widths * each);
+        self.charge.borrow_mut().record(vm, bytes_of(&self.program) + widths * each);
     }
+}
+
+fn bytes_of(program: &Program) -> usize {
+    /// The allocator's headers and the spare room of its small vectors.
+    const OVERHEAD: usize = 512;
+    program.bytes() + OVERHEAD
 }
 
 /// Runs the pattern parser within the runtime's limits, and throws its error.
 fn with_source<T>(
     vm: &mut Vm,
     source: JsString,
-    parse: impl FnOnce(&[u16], Limits) -> std::result::Result<T, Error>,
+    parse: impl Fn(&[u16], Limits) -> std::result::Result<T, Error>,
 ) -> Result<T> {
-    vm.reserve(2 * source.len())?;
+    let _copy = Charge::new(vm, 2 * source.len().min(windlass_regexp::MAX_PATTERN_LENGTH))?;
     let units = match source.units(vm)? {
         Units::Utf16(units) => Cow::Borrowed(units),
         narrow => narrow.iter().take(windlass_regexp::MAX_PATTERN_LENGTH + 1).collect(),
     };
-    let room = vm.memory_limit().saturating_sub(vm.heap.live_bytes());
-    let proceed = |bytes: usize| bytes <= room && vm.check_termination().is_ok();
-    parse(&units, Limits { stack_limit: vm.stack_limit(), proceed: &proceed }).map_err(|error| throw(vm, &error))
+    let stack_limit = vm.stack_limit();
+    // The parser counts what its vectors hold, and not their spare room or the allocator's.
+    let attempt =
+        |proceed: &dyn Fn(usize) -> bool| parse(&units, Limits { stack_limit, proceed: &|bytes| proceed(2 * bytes) });
+    vm.within_limits(attempt, |error| error.problem() == Problem::Aborted)?.map_err(|error| throw(vm, &error))
 }
 
 fn throw(vm: &mut Vm, error: &Error) -> Throw {

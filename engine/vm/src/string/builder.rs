@@ -1,6 +1,7 @@
 //! Builds a string piece by piece, in Latin-1 for as long as it can. Its buffer is charged, and its length checked.
 
 use super::units::copy_bytes;
+use crate::limits::PIECE;
 use crate::{Charge, JsString, Result, Units, Vm};
 
 #[derive(Default)]
@@ -68,7 +69,8 @@ impl StringBuilder {
     fn widen(&mut self, vm: &mut Vm) -> Result<&mut Vec<u16>> {
         self.pay(vm, true)?;
         let mut wide = Vec::with_capacity(self.allowed);
-        wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+        let narrow = std::mem::take(&mut self.narrow);
+        vm.in_pieces(narrow.len(), |piece| wide.extend(narrow[piece].iter().map(|&unit| u16::from(unit))))?;
         Ok(self.wide.insert(wide))
     }
 
@@ -104,7 +106,7 @@ impl StringBuilder {
     #[inline(always)]
     pub fn push_units<'a>(&mut self, vm: &mut Vm, units: impl Into<Units<'a>>) -> Result<()> {
         match units.into() {
-            Units::Latin1(units) if units.len() <= self.narrow.capacity() - self.narrow.len() => {
+            Units::Latin1(units) if units.len() <= PIECE.min(self.narrow.capacity() - self.narrow.len()) => {
                 // SAFETY: the vector has room, which is filled before it is counted.
                 unsafe {
                     copy_bytes(units, self.narrow.as_mut_ptr().add(self.narrow.len()));
@@ -119,6 +121,9 @@ impl StringBuilder {
     #[inline(never)]
     fn push_units_slowly(&mut self, vm: &mut Vm, units: Units) -> Result<()> {
         self.reserve(vm, units.len())?;
+        if units.len() > PIECE {
+            return units.pieces().try_for_each(|it| vm.check_termination().and_then(|()| self.push_units(vm, it)));
+        }
         match (&mut self.wide, units) {
             (None, Units::Latin1(units)) => self.narrow.extend_from_slice(units),
             (Some(wide), Units::Latin1(units)) => wide.extend(units.iter().map(|&unit| u16::from(unit))),
@@ -142,7 +147,15 @@ impl StringBuilder {
         if text.is_ascii() {
             return self.push_units(vm, text.as_bytes());
         }
-        text.encode_utf16().try_for_each(|unit| self.push_unit(vm, unit))
+        let (mut rest, mut units) = (text, [0; 512]);
+        while !rest.is_empty() {
+            let part;
+            (part, rest) = rest.split_at(rest.floor_char_boundary(units.len()));
+            let written = encoding_rs::mem::convert_str_to_utf16(part, &mut units);
+            self.push_units(vm, &units[..written])?;
+            vm.check_termination()?;
+        }
+        Ok(())
     }
 
     /// Appends `Number::toString` of a number.

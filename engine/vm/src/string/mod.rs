@@ -54,8 +54,20 @@ impl JsString {
         match units {
             Units::Latin1(bytes) if bytes.len() < JsString::MIN_INDIRECT => Ok(JsString::from_few(vm, bytes)),
             _ if units.len() < 2 => Ok(units.get(0).map_or(JsString::empty(), |unit| JsString::from_unit(vm, unit))),
+            _ if units.len() > PIECE => JsString::from_many(vm, units, units.needs_utf16(vm)?),
             _ => Ok(JsString::blank(vm, units.len(), !units.fits_latin1())?.with(units)),
         }
+    }
+
+    /// Copies units to a UTF-16 string, whatever they are.
+    pub fn widened(vm: &mut Vm, units: Units) -> Result<JsString> {
+        JsString::from_many(vm, units, true)
+    }
+
+    #[inline(never)]
+    fn from_many(vm: &mut Vm, units: Units, wide: bool) -> Result<JsString> {
+        let string = JsString::blank(vm, units.len(), wide)?;
+        string.write_in_pieces(vm, 0, units).map(|()| string)
     }
 
     /// Copies up to 32 bytes by two moves that overlap, which takes less time than calling `memcpy`.
@@ -81,7 +93,7 @@ impl JsString {
     }
 
     pub fn new(vm: &mut Vm, text: &str) -> Result<JsString> {
-        if text.is_ascii() {
+        if text.as_bytes().chunks(PIECE).all(|piece| piece.is_ascii() && vm.check_termination().is_ok()) {
             return JsString::from_units(vm, text.as_bytes());
         }
         let mut builder = StringBuilder::new();
@@ -136,8 +148,20 @@ impl JsString {
 
     /// A copy that never moves, to be interned.
     pub(crate) fn fixed(vm: &mut Vm, units: Units, hash: u32) -> JsString {
-        let (kind, words) = JsString::flat_layout(units.len(), !units.fits_latin1());
-        let string = JsString::flat(vm.alloc_fixed(kind, STRING_SHAPE, words), units.len()).with(units);
+        JsString::blank_fixed(vm, units.len(), !units.fits_latin1(), hash).with(units)
+    }
+
+    /// Like [`JsString::fixed`], for units of any number, which are charged first.
+    pub(crate) fn fixed_in_pieces(vm: &mut Vm, units: Units, hash: u32) -> Result<JsString> {
+        let wide = units.needs_utf16(vm)?;
+        vm.reserve(units.len() << u8::from(wide))?;
+        let string = JsString::blank_fixed(vm, units.len(), wide, hash);
+        string.write_in_pieces(vm, 0, units).map(|()| string)
+    }
+
+    fn blank_fixed(vm: &mut Vm, length: usize, wide: bool, hash: u32) -> JsString {
+        let (kind, words) = JsString::flat_layout(length, wide);
+        let string = JsString::flat(vm.alloc_fixed(kind, STRING_SHAPE, words), length);
         string.counts()[1].store(hash, Relaxed);
         string.0.set(vm, JsString::KEY, string);
         string
@@ -181,6 +205,11 @@ impl JsString {
                 self.buffer::<u8>()[range].iter_mut().zip(units).for_each(|(to, &unit)| *to = unit as u8);
             }
         }
+    }
+
+    #[inline(never)]
+    fn write_in_pieces(self, vm: &Vm, start: usize, units: Units) -> Result<()> {
+        vm.in_pieces(units.len(), |piece| self.write(start + piece.start, units.slice(piece)))
     }
 
     #[inline]
@@ -256,7 +285,10 @@ impl JsString {
             let (mut part, mut start) = pending[count];
             loop {
                 if let Some(units) = part.flat_units() {
-                    flat.write(start, units);
+                    match units.len() {
+                        ..=PIECE => flat.write(start, units),
+                        _ => flat.write_in_pieces(vm, start, units)?,
+                    }
                     break;
                 }
                 let (left, right) = (part.0.load::<JsString>(JsString::LEFT), part.0.load::<JsString>(JsString::RIGHT));
@@ -299,7 +331,11 @@ impl JsString {
     #[inline]
     pub fn hash(self, vm: &mut Vm) -> Result<u32> {
         if self.known_hash() == 0 {
-            self.counts()[1].store(self.units(vm)?.hash(), Relaxed);
+            let hash = match self.units(vm)? {
+                units if units.len() <= PIECE => units.hash(),
+                units => units.pieces().try_fold(0, |hash, it| vm.check_termination().map(|()| it.hash_after(hash)))?,
+            };
+            self.counts()[1].store(hash, Relaxed);
         }
         Ok(self.known_hash())
     }
@@ -326,8 +362,10 @@ impl JsString {
     pub fn equals(self, vm: &mut Vm, other: JsString) -> Result<bool> {
         match self.equals_quickly(other) {
             Some(equal) => Ok(equal),
-            None if self.len() <= PIECE => vm.check_termination().and(Ok(self.units(vm)? == other.units(vm)?)),
-            None => self.compare(vm, other).map(Ordering::is_eq),
+            None => {
+                let (left, right) = (self.units(vm)?, other.units(vm)?);
+                vm.check_termination().and(left.equals(vm, right))
+            }
         }
     }
 
@@ -346,7 +384,8 @@ impl JsString {
 
     /// The text, with U+FFFD for each lone surrogate.
     pub fn to_rust(self, vm: &mut Vm) -> Result<String> {
-        Ok(self.units(vm)?.to_string())
+        let (units, mut text) = (self.units(vm)?, String::with_capacity(self.len()));
+        units.for_each_utf8(|part| vm.check_termination().map(|()| text.push_str(part))).map(|()| text)
     }
 
     pub fn from_text(vm: &mut Vm, text: &Text) -> Result<JsString> {

@@ -1,6 +1,6 @@
 //! A view of code units that is the same for Latin-1 and UTF-16.
 
-use crate::limits::PIECE;
+use crate::limits::{PIECE, pieces};
 use crate::{Result, Vm};
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hasher};
@@ -82,8 +82,20 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// The units in parts, between which a long pass over them checks for the end of the script.
     #[inline]
-    pub fn fits_latin1(self) -> bool {
+    pub fn pieces(self) -> impl Iterator<Item = Units<'a>> {
+        pieces(0..self.len()).map(move |piece| self.slice(piece))
+    }
+
+    /// Whether some unit is beyond Latin-1. A long search can be ended.
+    pub fn needs_utf16(self, vm: &Vm) -> Result<bool> {
+        let found = self.pieces().any(|piece| !piece.fits_latin1() || vm.check_termination().is_err());
+        vm.check_termination().map(|()| found)
+    }
+
+    #[inline]
+    pub(super) fn fits_latin1(self) -> bool {
         match self {
             Units::Latin1(_) => true,
             Units::Utf16(units) => units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 256),
@@ -126,9 +138,54 @@ impl<'a> Units<'a> {
         Ok(self.cmp(&other))
     }
 
+    /// Whether the units are the same. A long comparison can be ended.
+    #[inline]
+    pub fn equals(self, vm: &Vm, other: Units) -> Result<bool> {
+        if self.len() <= PIECE { Ok(self == other) } else { self.compare(vm, other).map(Ordering::is_eq) }
+    }
+
     #[inline]
     fn piece(self, start: usize) -> Units<'a> {
         self.slice(start..self.len().min(start + PIECE))
+    }
+
+    /// The text, if it is ASCII and lies in bytes.
+    #[inline]
+    pub fn as_ascii(self) -> Option<&'a str> {
+        let Units::Latin1(bytes) = self else { return None };
+        // SAFETY: ASCII is UTF-8.
+        bytes.is_ascii().then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    }
+
+    /// Hands on the text as UTF-8, a part at a time, with U+FFFD for each lone surrogate.
+    #[inline]
+    pub fn for_each_utf8<E>(
+        mut self,
+        mut visit: impl FnMut(&str) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        while !self.is_empty() {
+            let mut buffer;
+            let (read, text) = match self.slice(..self.len().min(1 << 14)).as_ascii() {
+                Some(ascii) => (ascii.len(), ascii),
+                None => {
+                    buffer = [0; 1024];
+                    let (read, written) = self.encode_utf8(&mut buffer);
+                    // SAFETY: the encoder writes whole characters.
+                    (read, unsafe { str::from_utf8_unchecked(&buffer[..written]) })
+                }
+            };
+            visit(text)?;
+            self = self.slice(read..);
+        }
+        Ok(())
+    }
+
+    /// Encodes as many whole characters as fit. Gives the units read and the bytes written.
+    pub fn encode_utf8(self, output: &mut [u8]) -> (usize, usize) {
+        match self {
+            Units::Latin1(bytes) => encoding_rs::mem::convert_latin1_to_utf8_partial(bytes, output),
+            Units::Utf16(units) => encoding_rs::mem::convert_utf16_to_utf8_partial(units, output),
+        }
     }
 
     /// The array index that the units spell canonically.
@@ -142,9 +199,18 @@ impl<'a> Units<'a> {
     }
 
     /// A hash that does not depend on the width. Never zero.
+    #[inline]
     pub(crate) fn hash(self) -> u32 {
+        if self.len() <= PIECE { self.hash_after(0) } else { self.pieces().fold(0, |hash, it| it.hash_after(hash)) }
+    }
+
+    /// The hash of a piece and of all before it, given theirs or zero.
+    pub(super) fn hash_after(self, earlier: u32) -> u32 {
         const CHUNK: usize = 128;
         let mut hasher = SEED.build_hasher();
+        if earlier != 0 {
+            hasher.write_u32(earlier);
+        }
         match self {
             Units::Latin1(units) => units.chunks(CHUNK).for_each(|chunk| hasher.write(chunk)),
             Units::Utf16(units) => {
@@ -218,11 +284,7 @@ impl PartialOrd for Units<'_> {
 /// Writes U+FFFD for each lone surrogate.
 impl std::fmt::Display for Units<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match *self {
-            Units::Latin1(units) if units.is_ascii() => f.write_str(&String::from_utf8_lossy(units)),
-            Units::Latin1(units) => f.write_str(&units.iter().copied().map(char::from).collect::<String>()),
-            Units::Utf16(units) => f.write_str(&String::from_utf16_lossy(units)),
-        }
+        self.for_each_utf8(|text| f.write_str(text))
     }
 }
 

@@ -119,6 +119,7 @@ impl Code {
         // SAFETY: the cell has room for the data.
         unsafe { cell.word(TRACED_END as usize).cast::<Data>().write(data) };
         cell.set(vm, INFO, info);
+        vm.tiering.codes.push(Code(cell));
         Code(cell)
     }
 
@@ -167,8 +168,14 @@ impl Code {
         let kept = vm.alloc_bounded(Kind::Slots, cells.len() as u32, (Slots::FIRST + cells.len()).max(2));
         kept.set_bits(Slots::FIRST, 0);
         kept.write(vm, Slots::FIRST, cells);
-        cells.iter().filter_map(|value| value.as_cell()).for_each(|cell| vm.heap.pin(cell.0));
         self.0.set(vm, KEPT, kept);
+        self.pin_constants(vm);
+    }
+
+    fn pin_constants(self, vm: &mut Vm) {
+        let kept = self.0.load_optional(KEPT).map_or(&[][..], Slots::values);
+        kept.iter().filter_map(|value| value.as_cell()).for_each(|cell| vm.heap.pin(cell.0));
+        vm.tiering.has_pins = true;
     }
 
     /// Sends calls, or the loop or resumption that asked, to the machine code. `owned` takes `bytes` of memory.
@@ -217,5 +224,21 @@ impl Code {
             }
             _ => {}
         }
+    }
+}
+
+impl Vm {
+    /// Gives up all compiled code, so that its constants can move again. Only those of code that is running stay pinned.
+    pub(crate) fn release_constants(&mut self) {
+        for index in 0..self.tiering.codes.len() {
+            let code = self.tiering.codes[index];
+            if code.is_valid() {
+                code.discard(self);
+            }
+        }
+        self.collect(windlass_gc::Collection::Full);
+        self.heap.unpin_all();
+        self.tiering.has_pins = false;
+        (0..self.tiering.codes.len()).for_each(|index| self.tiering.codes[index].pin_constants(self));
     }
 }

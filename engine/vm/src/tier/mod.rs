@@ -64,6 +64,10 @@ pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
 pub struct Tiering {
     pub counters: Counters,
     pub compiler: Option<Box<dyn Compiler>>,
+    /// Every compilation that may still run. Weak.
+    pub(crate) codes: Vec<Code>,
+    /// Whether any has pinned a cell since they were last let go.
+    pub(crate) has_pins: bool,
     /// Compile after a couple of calls or iterations, for testing.
     pub eager: bool,
     /// How many calls make a function hot, in place of the usual budget, for testing.

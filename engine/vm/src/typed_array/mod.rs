@@ -151,7 +151,13 @@ impl TypedArray {
     #[inline]
     pub fn bytes<'a>(self) -> &'a mut [u8] {
         // SAFETY: the words are always up to date, and the address is never null.
-        unsafe { std::slice::from_raw_parts_mut(self.element(0), self.length() * self.element_type().size()) }
+        unsafe { &mut *self.raw_bytes() }
+    }
+
+    /// Where the bytes are, for a caller that lends out several shared slices.
+    #[inline]
+    pub fn raw_bytes(self) -> *mut [u8] {
+        std::ptr::slice_from_raw_parts_mut(self.element(0), self.length() * self.element_type().size())
     }
 
     #[inline(always)]
