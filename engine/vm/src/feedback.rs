@@ -52,14 +52,13 @@ bitflags::bitflags! {
 
 impl Hint {
     /// What a call notes, since compiled code has versions of many built-ins for certain types: the type of its first
-    /// argument, and `OVERFLOW` unless there is at most one more, which is an int32.
+    /// argument, and `OVERFLOW` unless all others are int32s.
     #[inline(always)]
     pub fn of_arguments(arguments: &[Value]) -> Hint {
-        match *arguments {
+        match arguments {
             [] => Hint::empty(),
-            [first] => Hint::of(first),
-            [first, second] if second.is_int32() => Hint::of(first),
-            [first, ..] => Hint::of(first) | Hint::OVERFLOW,
+            [first, rest @ ..] if rest.iter().all(|it| it.is_int32()) => Hint::of(*first),
+            [first, ..] => Hint::of(*first) | Hint::OVERFLOW,
         }
     }
     #[inline(always)]

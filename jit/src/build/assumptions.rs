@@ -12,6 +12,9 @@ impl Builder<'_> {
         let node = self.graph().constant(value.bits(), Rep::Tagged, Type::of(value));
         if self.cells.insert(node, value).is_none() {
             self.kept.push(value);
+            if value.is_string() && windlass_vm::Key::known(value).is_some_and(|key| key.word() == value) {
+                self.graph().names.insert(node);
+            }
         }
         node
     }

@@ -136,6 +136,7 @@ impl Builder<'_> {
     pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
         match self.cell_of::<JsString>(string) {
             Some(known) => self.int(known.len() as i32),
+            None if self.node(string).op == Op::CharString => self.int(1),
             None => self.load_int(string, Field::STRING_LENGTH),
         }
     }

@@ -317,7 +317,7 @@ impl Builder<'_> {
         let (cases, is_complete) = shared.map_or_else(|| self.usable_cases(access, site), |cases| (cases, true));
         let mut fallback = Fallback::new(!is_complete || self.has_exited());
         let (mut outcomes, mut others) = (vec![], vec![]);
-        let meets_tables = site.cases().any(|case| case.action() == Action::Dictionary) && !is_complete;
+        let meets_tables = site.has_met_table() && !is_complete;
         if meets_tables {
             outcomes = self.access_dictionary(access, [object, key_node], &mut others, &mut fallback);
         }
@@ -327,7 +327,7 @@ impl Builder<'_> {
                 false => self.dispatch(access, &cases, object, &mut fallback),
             });
         }
-        self.finish(outcomes, fallback, is_complete, |this| match access {
+        self.finish(outcomes, fallback, is_complete || is_megamorphic, |this| match access {
             Access::Store(value) => this.call_at_site(&rt::STORE_NAMED, site, &[object, key_node, value], Type::ANY),
             Access::Define(value) => this.call_at_site(&rt::DEFINE_NAMED, site, &[object, key_node, value], Type::ANY),
             Access::Load { receiver, .. } => {

@@ -65,6 +65,7 @@ pub struct Field {
 impl Field {
     /// The length of slots.
     pub const TAG: Field = Field::part("tag", 0, Width::Int32, Regions::empty());
+    pub const KIND: Field = Field::part("kind", 4, Width::Uint8, Regions::empty());
     pub const CELL_WORDS: Field = Field::part("words", 6, Width::Uint16, Regions::empty());
     pub const STORAGE: Field = Field::mutable("storage", Object::STORAGE, Regions::STORAGE);
     pub const OBJECT_SLOTS: Field = Field::mutable("elements", Object::ELEMENTS, Regions::SLOTS);

@@ -15,7 +15,7 @@ pub use memory::{Field, Layout, Regions, Width};
 pub use op::{Callee, FloatOp, IntOp, Keys, Op, Reason, Role, Test};
 pub use types::{Range, Rep, Shapes, Type};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use windlass_bytecode::Register;
 use windlass_vm::Value;
@@ -79,7 +79,7 @@ impl Node {
             Load(field) if field.rep() == Rep::Int32 => (Rep::Int32, Type::INT32),
             Load(field) => (field.rep(), Type::ANY),
             Virtual(layout) | Allocate(layout) => (Rep::Tagged, Type::of_kind(layout.kind)),
-            CharString | TypeOf => (Rep::Tagged, Type::STRING),
+            CharString | TypeOf | Rope => (Rep::Tagged, Type::STRING),
             ShapeOf => (Rep::Tagged, Type::INTERNAL),
             Inherits => (Rep::Tagged, Type::BOOLEAN | Type::HOLE),
             Scratch => (Rep::Word, Type::ANY),
@@ -191,6 +191,8 @@ pub struct Graph {
     pub states: Vec<State>,
     pub origins: Vec<Origin>,
     pub convention: Convention,
+    /// The constants that are interned strings, and so their own keys.
+    pub names: HashSet<NodeId>,
     constants: HashMap<(u64, Rep), NodeId>,
 }
 

@@ -159,6 +159,8 @@ pub enum Op {
     Find(Keys),
     /// `(string, index)`, in bounds.
     CharCode,
+    /// `(left, right, length)`: a new rope of Latin-1.
+    Rope,
     /// The string that `typeof` gives.
     TypeOf,
     /// The string of one code unit.
@@ -231,7 +233,7 @@ impl Op {
         use Op::*;
         match self {
             Constant(_) | Virtual(_) | Scratch => Role::Floating,
-            Parameter(_) | FrameRegister(_) | Phi | Pick | Allocate(_) => Role::Fixed,
+            Parameter(_) | FrameRegister(_) | Phi | Pick | Rope | Allocate(_) => Role::Fixed,
             Test(..) | AsDouble | Unsigned | Box | Int(_) | Checked(_) | Float(_) | CharString | ElementKind => {
                 Role::Pure
             }

@@ -265,6 +265,26 @@ impl Lowering<'_> {
             Op::Allocate(layout) => (layout, layout.words(graph[id].inputs.len())),
             _ => unreachable!("the nodes allocate"),
         });
+        let cells = self.bump(layouts.clone());
+        nodes.iter().zip(cells).for_each(|(id, cell)| self.values[id.index()] = Some(cell));
+        nodes.iter().zip(layouts).for_each(|(&id, (layout, words))| self.initialize(id, layout, words));
+    }
+
+    pub(super) fn rope(&mut self) -> Value {
+        let layout = Layout::internal(Kind::IndirectLatin1, windlass_vm::shape::STRING_SHAPE as usize);
+        let (rope, length) = (self.bump([(layout, JsString::RIGHT + 1)].into_iter())[0], self.int(self.node.inputs[2]));
+        let words = [
+            (JsString::LENGTH, self.builder.ins().uextend(I64, length)),
+            (JsString::KEY, self.word(0)),
+            (JsString::LEFT, self.input(0)),
+            (JsString::RIGHT, self.input(1)),
+        ];
+        words.into_iter().for_each(|(word, value)| self.store(value, rope, word * 8));
+        rope
+    }
+
+    /// Gives cells of these layouts and sizes, which have only their headers.
+    fn bump(&mut self, layouts: impl Iterator<Item = (Layout, usize)> + Clone) -> Vec<Value> {
         let (full, join) = (self.builder.create_block(), self.builder.create_block());
         let heap = self.word(self.addresses.vm + offset_of!(Vm, heap));
         let (first, end) = (self.load(I64, heap, Heap::TOP_OFFSET), self.load(I64, heap, Heap::END_OFFSET));
@@ -288,9 +308,9 @@ impl Lowering<'_> {
             let cells = Vec::from_iter(layouts.clone().map(one));
             this.jump(join, &cells);
         });
-        nodes.iter().for_each(|id| self.values[id.index()] = Some(self.builder.append_block_param(join, I64)));
+        let cells = layouts.map(|_| self.builder.append_block_param(join, I64)).collect();
         self.enter(join);
-        nodes.iter().zip(layouts).for_each(|(&id, (layout, words))| self.initialize(id, layout, words));
+        cells
     }
 
     fn array_state(&mut self, parts: [NodeId; 2]) -> Value {

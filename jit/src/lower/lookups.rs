@@ -119,6 +119,7 @@ impl Lowering<'_> {
         let address = self.field_address(case, holder);
         let value = self.load(I64, address, 0);
         self.jump(join, &[value]);
+        self.builder.set_cold_block(miss);
         self.give(miss, Word::HOLE, join);
         self.enter_join(join)
     }

@@ -3,6 +3,7 @@
 //! The runtime's address is a constant of its code. Each use of a constant gets its own copy, which costs no register.
 
 mod calls;
+mod chains;
 mod conditions;
 mod exits;
 mod heap;
@@ -231,6 +232,7 @@ impl Lowering<'_> {
                 let value = self.input(0);
                 return Some(self.call_rarely(&runtime::TYPE_OF, &[value], node.origin));
             }
+            Op::Rope => return Some(self.rope()),
             Op::Pick => return Some(self.pick()),
             Op::LoadInline => return Some(self.load_element(windlass_vm::Object::FIRST_INTERNAL)),
             Op::Find(keys) => return Some(self.find(keys)),
@@ -272,6 +274,7 @@ impl Lowering<'_> {
                 self.prepare_loop(target);
                 self.jump(successor(self, 0), &arguments);
             }
+            Op::Branch(_) if !self.shorten_chain(block) => {}
             Op::Branch(test) => {
                 let [first, second] = [0, 1].map(|index| self.loop_depths[self.graph[block].successors[index].index()]);
                 self.favoured = (first != second).then(|| successor(self, usize::from(second > first)));

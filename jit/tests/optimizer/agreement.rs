@@ -7,7 +7,10 @@ const EXPRESSIONS: &str =
     "a + b; a - b; a * b; a / b; a % b; a ** b; a << b; a >> b; a >>> b; a & b; -a; ~a; +a; a + 1;
     a < b; a >= b; a == b; a === b; !a; a ? 1 : 2; (a + b) | 0; (a * b) | 0; (a / b) | 0; (a % b) | 0; a * 3 >>> 0;
     a / 7 | 0; a % 7; a % 8; (a >>> 0) < (b >>> 0); (a >>> 0) % (b >>> 0) | 0; Math.min(a, b); Math.max(a | 0, b | 0);
-    Math.round(a); Math.floor(a); Math.abs(a | 0); Math.imul(a, b); [a, b][b]; ({ a, b }).a; 'xy'.charCodeAt(a)";
+    Math.round(a); Math.floor(a); Math.abs(a | 0); Math.imul(a, b); [a, b][b]; ({ a, b }).a; 'xy'.charCodeAt(a);
+    a * 1; a / 4; Math.floor(a / 4); a - 1; (a & 255) + b; Math.sign(a); Math.max(a, b, 1); Number.isInteger(a); isNaN(a);
+    Number.isSafeInteger(a); Object.is(a, b); [1, 2].at(a); Number(a); String(a); a + ':' + b; a % 2.5; (a + 0.5) % b;
+    (c => (c[0] = a, c[0]))(new Uint8ClampedArray(1))";
 
 /// Trains a fresh function on each pair, and then tries it on the others.
 const SCRIPT: &str = "(text => {
@@ -34,10 +37,20 @@ fn operators_agree_with_the_interpreter() {
 
 #[test]
 fn passes_agree_with_the_interpreter_when_their_assumptions_break() {
-    let results =
-        |builder: windlass::RuntimeBuilder| builder.build().eval::<Vec<String>>(include_str!("surprises.js")).unwrap();
-    let expected = results(builder(Jit::Off));
-    for eager in [builder(Jit::Eager), builder(Jit::Eager).deopt_every(17), builder(Jit::Eager).gc_stress(7)] {
-        assert_eq!(results(eager), expected);
+    agree(include_str!("surprises.js"));
+}
+
+#[test]
+fn inlined_built_ins_agree_with_the_interpreter_when_their_assumptions_break() {
+    agree(include_str!("library_surprises.js"));
+}
+
+fn agree(cases: &str) {
+    let source = format!("{}{cases} results", include_str!("run.js"));
+    let results = |builder: windlass::RuntimeBuilder| builder.build().eval::<Vec<String>>(&source).unwrap();
+    let (expected, eager) = (results(builder(Jit::Off)), || builder(Jit::Eager));
+    for mode in [eager(), eager().deopt_every(17), eager().gc_stress(7), eager().warm_up(11), eager().warm_up(20)] {
+        let differing = results(mode).into_iter().zip(&expected).find(|(actual, expected)| actual != *expected);
+        assert_eq!(differing, None);
     }
 }

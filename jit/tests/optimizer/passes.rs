@@ -53,3 +53,60 @@ fn each_method_of_a_polymorphic_call_is_inlined() {
     let source = "class A { m() { return 1 } } class B { m() { return 2 } } function f(o) { return o.m() }";
     assert_snapshot!(graph(source, "f(new A) + f(new B)"));
 }
+
+#[test]
+fn a_loop_variable_stays_unboxed_after_one_check_on_entry() {
+    let source =
+        "function f(x, n) { while (n-- > 0) { x = x * 1.5; g() } return x } function g() { throw_away = Date.now() }";
+    assert_snapshot!(graph(source, "f(0.5, 2)"));
+}
+
+#[test]
+fn a_hash_goes_round_its_loop_as_an_int32() {
+    let source = "function f(n) { let h = 0x811c9dc5; while (n-- > 0) h = Math.imul(h ^ n, 16777619) >>> 0; return h }";
+    assert_snapshot!(graph(source, "f(3)"));
+}
+
+#[test]
+fn cells_from_two_branches_are_not_made() {
+    let source =
+        "function pair(c) { return c ? [1, 2] : [3, 4] } function f(c) { const [a, b] = pair(c); return a * b }";
+    assert_snapshot!(graph(source, "f(true) + f(false)"));
+}
+
+#[test]
+fn a_rest_parameter_that_is_only_indexed_is_not_made() {
+    let source = "function nth(i, ...all) { return all[i] } function f(i, x) { return nth(i, x, 2, 3) }";
+    assert_snapshot!(graph(source, "f(0, 1) + f(2, 1)"));
+}
+
+#[test]
+fn has_and_get_share_one_search() {
+    assert_snapshot!(graph(
+        "const m = new Map([[1, 2]]); function f(k) { return m.has(k) ? m.get(k) : 0 }",
+        "f(1) + f(2)"
+    ));
+}
+
+#[test]
+fn a_loop_over_a_map_makes_no_iterator_and_no_entries() {
+    let source = "function f(m) { let s = 0; for (const [k, v] of m) s += k * v; return s }";
+    let graph = graph(source, "f(new Map([[1, 2], [3, 4]]))");
+    assert!(graph.contains("Load used") && !graph.contains("Allocate") && !graph.contains("_ITERATOR"), "{graph}");
+}
+
+#[test]
+fn a_for_in_loop_reads_fields_by_their_place() {
+    let graph = graph("function f(o) { let s = 0; for (const k in o) s += o[k]; return s }", "f({ a: 1, b: 2 })");
+    assert!(graph.contains("LoadInline") && !graph.contains("LOAD_KEYED"), "{graph}");
+}
+
+#[test]
+fn an_async_function_that_never_waits_is_just_its_promise() {
+    assert_snapshot!(graph("async function next(x) { return x + 1 } function f(x) { return next(x) }", "f(1)"));
+}
+
+#[test]
+fn a_stored_typeof_is_tested_without_its_string() {
+    assert_snapshot!(graph("function f(x) { const t = typeof x; return t === 'string' ? 1 : 2 }", "f(1) + f('')"));
+}

@@ -1,10 +1,4 @@
-// Each case is compiled during its first rounds, and breaks an assumption of some pass in later ones.
-const results = [];
-let kept;
-
-function run(name, round) {
-  for (let i = 0; i < 60; i++) results.push(`${name} ${i}: ${round(i)}`);
-}
+// Assumptions of the passes.
 
 run("an object that escapes in mid-loop", (i) => {
   const o = { a: 0, b: { c: 1 } };
@@ -125,4 +119,57 @@ run("resumption inside nested loops", (i) => {
   return sum;
 });
 
-results;
+run("one of two cells, which one path shares", (i) => {
+  const spare = [i, 1];
+  const pair = i & 1 ? [2, i] : i > 50 ? spare : [3, 4];
+  pair[1] += i > 55 ? 0.5 : 1;
+  return [pair[0] * pair[1], spare[1], pair === spare];
+});
+
+run("one of two cells, rebuilt at an exit", (i) => {
+  const step = i & 1 ? { value: i, done: false } : { value: 0, done: true };
+  step.value += i > 50 ? "s" : 1;
+  if (i === 57) kept = step;
+  return [step.value, step.done, kept === step];
+});
+
+run("a short list that is picked from", (i) => {
+  const pick = (...all) => all[i > 50 ? i : i % 3];
+  return pick(1, i > 40 ? "two" : 2.5, i);
+});
+
+run("a hash that starts as any number", (i) => {
+  let hash = i > 50 ? [-0, 0.5, NaN, 2 ** 53, -1][i % 5] : 0x811c9dc5;
+  for (let k = 0; k < (i % 4); k++) hash = Math.imul(hash ^ k, 16777619) >>> 0;
+  return [hash, 1 / hash, hash | 0];
+});
+
+run("an unrolled loop that ends or overflows in each copy", (i) => {
+  let sum = i > 50 ? 2 ** 31 - (i - 50) * 2 : 0, k = 0;
+  for (; k < i % 9; k++) sum += k;
+  return [sum, k];
+});
+
+run("an array that gets its first double in a loop", (i) => {
+  const list = [1, 2, 3];
+  kept = list;
+  for (let k = 0; k < i % 4; k++) list[k] = k + 0.5;
+  return [list.indexOf(1.5), list.includes(3), list];
+});
+
+run("a switch on variables and on names", (i) => {
+  const [A, B, C, D, E, F, G] = [0, 1, 2, 3, -4, 500, 1];
+  let n;
+  switch (i > 55 ? i / 2 : [0, 1, 2, 3, -4, 500, 7][i % 7]) {
+    case A: n = 1; break; case B: n = 2; break; case C: n = 3; break; case D: n = 4; break;
+    case E: n = 5; break; case F: n = 6; break; case G: n = 7; break; default: n = 8;
+  }
+  switch (i > 40 ? ["a" + "dd".repeat(i & 1), "sub ".trim(), 0, null][i % 4] : ["add", "sub", "0", "x"][i % 4]) {
+    case "add": return n + 10; case "sub": return n - 10; case "0": return -n; default: return n;
+  }
+});
+
+run("a stored typeof at an exit", (i) => {
+  const type = typeof [i, "s", null, run][i % 4];
+  return (type === "object" ? 1 : 2) + (i > 50 ? type : 1);
+});

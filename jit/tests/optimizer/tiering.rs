@@ -1,6 +1,6 @@
 //! Entering compiled code, and leaving it.
 
-use crate::{Traced, builder};
+use crate::{Lines, Traced, builder};
 use windlass::Jit;
 
 #[test]
@@ -88,6 +88,19 @@ fn a_list_that_applies_itself_is_not_inlined_without_end() {
                   function f() { const list = [apply, 0]; list[1] = list; return apply.apply(apply, list) }
                   function g() { try { f() } catch (error) { return error.name } }";
     assert_eq!(Traced::hot(source, "g()").run("g()").0, "RangeError");
+}
+
+#[test]
+fn quick_code_is_compiled_again_when_it_stays_hot() {
+    let source = "function f(n) { let s = 0; while (n > 0) s += n--; return s }";
+    let lines = Lines::default();
+    let mut run = Traced(builder(Jit::Eager).warm_up(5).trace_jit(lines.log()).build(), lines);
+    run.0.eval::<()>(source).unwrap();
+    let events: Vec<String> = (0..20).map(|_| run.run("f(0)").1).filter(|trace| !trace.is_empty()).collect();
+    assert!(
+        matches!(&events[..], [quick, full] if quick.contains(" quickly: ") && !full.contains("quickly")),
+        "{events:?}"
+    );
 }
 
 #[test]

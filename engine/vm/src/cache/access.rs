@@ -1,6 +1,6 @@
 //! The whole of each property instruction, through its cache: what every tier calls when its own fast path fails.
 
-use super::case::{Action, Case, shape_id_of};
+use super::case::{Action, Case, Handler, shape_id_of};
 use super::resolve::{self, Context};
 use super::{Access, Site, State, megamorphic};
 use crate::object::{Growth, Place};
@@ -82,12 +82,30 @@ impl Site {
             return Ok(Loaded::Value(value));
         } else if let Some(accessor) = case.and_then(|case| case.accessor(object)) {
             return Ok(Loaded::Accessor(accessor));
+        } else if let Some(value) = self.look_in_table(vm, object, key, named) {
+            return Ok(Loaded::Value(value));
         }
         match object.as_object() {
             Some(object) => object.get_for(vm, key, receiver),
             None => object.get(vm, key),
         }
         .map(Loaded::Value)
+    }
+
+    /// Reads from a dictionary. A named site that keeps no cases remembers having met one.
+    #[inline]
+    fn look_in_table(self, vm: &Vm, object: Value, key: Key, named: bool) -> Option<Value> {
+        let dictionary = object.as_object().filter(|it| it.kind() == crate::Kind::Object && it.table().is_some())?;
+        let value = dictionary.dictionary_value(vm, key).filter(|_| !vm.hooks.no_caches)?;
+        if named && self.state() == State::Megamorphic {
+            self.set_first_word(Handler::MET_TABLE.bits());
+        }
+        Some(value.present().unwrap_or(Value::UNDEFINED))
+    }
+
+    /// Whether a named site has read from a dictionary.
+    pub fn has_met_table(self) -> bool {
+        *self.first_handler() == Handler::MET_TABLE || self.cases().any(|case| case.action() == Action::Dictionary)
     }
 
     /// `GetNamed` and `GetLength`, short of calling a cached getter.

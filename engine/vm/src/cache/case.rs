@@ -47,6 +47,9 @@ pub struct Handler {
 }
 
 impl Handler {
+    /// Matches no shape.
+    pub(super) const MET_TABLE: Handler =
+        Handler { shape_id: 0, word: 0, record: Record::empty(), action: Action::Dictionary as u8 };
     /// Where the parts lie, in bits, above the shape id.
     pub const WORD_SHIFT: u32 = 8 * offset_of!(Handler, word) as u32;
     pub const RECORD_SHIFT: u32 = 8 * offset_of!(Handler, record) as u32;

@@ -268,7 +268,7 @@ impl Object {
 
     /// A property of a dictionary of [`Kind::Object`], if it is plain data, or the hole if the whole chain lacks it.
     #[inline(always)]
-    fn dictionary_value(self, vm: &Vm, key: Key) -> Option<Value> {
+    pub(super) fn dictionary_value(self, vm: &Vm, key: Key) -> Option<Value> {
         let shape = self.shape(vm);
         if shape.class().exotic.is_some() {
             return None;

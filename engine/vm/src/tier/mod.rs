@@ -85,7 +85,7 @@ impl Tiering {
     pub(crate) fn first_budget(&self, body: &Body) -> i32 {
         match self.warm_up {
             Some(calls) => i32::from(calls) * Tiering::CALL_COST,
-            None => 2000 + body.code.len().min(1 << 20) as i32,
+            None => 1200 + body.code.len().min(1 << 20) as i32,
         }
     }
 
