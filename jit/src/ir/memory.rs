@@ -21,12 +21,10 @@ bitflags::bitflags! {
         const KINDS = 1 << 5;
         const ELEMENTS = 1 << 6;
         const TYPED_ELEMENTS = 1 << 7;
-        /// The address of a typed array's elements, which does not keep them alive.
-        const TYPED_DATA = 1 << 8;
 /// Which table a map or a set has, and which keys are in it. Their values are elements.
-const ENTRIES = 1 << 9;
+const ENTRIES = 1 << 8;
 /// The internal slots of iterators and coroutines.
-const INTERNAL = 1 << 10;
+const INTERNAL = 1 << 9;
         const _ = !0;
     }
 }
@@ -38,7 +36,7 @@ impl Regions {
 
     /// The region of the properties with one name, which a compilation numbers as it meets them.
     pub fn property(number: u32) -> Regions {
-        Regions::numbered(11, 29, number)
+        Regions::numbered(10, 30, number)
     }
 }
 
@@ -78,8 +76,7 @@ impl Field {
     pub const ARRAY_FLAGS: Field = Field::part("flags", Array::STATE * 8 + 4, Width::Uint8, Regions::SCRIPT);
     pub const STRING_LENGTH: Field = Field::part("length", JsString::LENGTH * 8, Width::Int32, Regions::empty());
     pub const TYPED_LENGTH: Field = Field::part("length", TypedArray::LENGTH * 8, Width::Int32, Regions::SCRIPT);
-    pub const TYPED_DATA: Field =
-        Field::part("data", TypedArray::DATA * 8, Width::Raw, Regions::TYPED_DATA.union(Regions::SCRIPT));
+    pub const TYPED_DATA: Field = Field::part("data", TypedArray::DATA * 8, Width::Raw, Regions::SCRIPT);
     pub const ELEMENT_TYPE: Field = Field::part("type", TypedArray::ELEMENT_TYPE * 8, Width::Uint8, Regions::empty());
     pub const INFO: Field = Field::constant("info", Closure::INFO);
     pub const SCOPE: Field = Field::constant("scope", Closure::SCOPE);

@@ -179,7 +179,6 @@ pub enum Op {
         callee: Callee,
         caught: bool,
     },
-    /// Keeps its inputs alive.
     Poll,
 
     Jump,
@@ -223,8 +222,6 @@ impl Op {
             Op::StoreTyped(_) | Op::StoreView(..) => Regions::TYPED_ELEMENTS,
             Op::Call { callee: Callee::Helper { helper, .. }, .. } => helper.writes,
             Op::Call { .. } | Op::TryStore(_) => Regions::SCRIPT,
-            // Hashing a rope flattens it, which may collect.
-            Op::Poll | Op::Find(Keys::String | Keys::Any) => Regions::TYPED_DATA,
             _ => Regions::empty(),
         }
     }

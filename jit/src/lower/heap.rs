@@ -30,6 +30,11 @@ impl Lowering<'_> {
 
     pub(super) fn load_field(&mut self, field: Field) -> Value {
         let (cell, offset) = (self.input(0), field.offset as usize);
+        if field == Field::TYPED_DATA {
+            // The address does not keep the elements alive, and polls and ropes collect. The collector scans the frame.
+            let owner = self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
+            self.builder.ins().stack_store(I64, cell, owner, 0);
+        }
         match field.width {
             Width::Tagged => self.load(I64, cell, offset),
             Width::Raw => {

@@ -33,7 +33,7 @@ impl Loops {
             loops.of_block.extend(blocks.iter().map(|&block| (block, header)));
             loops.of_node.extend(nodes.map(|&node| (node, header)));
             let hot = blocks.iter().filter(|&&block| !graph[block].cold).flat_map(|&block| &graph[block].nodes);
-            let readers = hot.filter(|&&node| needs[node.index()] == Need::Always && graph[node].op != Op::Poll);
+            let readers = hot.filter(|&&node| needs[node.index()] == Need::Always);
             let is_outside = |input: &NodeId| {
                 loops.of_node.get(input) != Some(&header) && graph[*input].op.role() != ir::Role::Floating
             };

@@ -170,7 +170,6 @@ impl Lowering<'_> {
         let is_quiet = self.builder.ins().icmp_imm_s(IntCC::NotEqual, word, -1);
         self.split(is_quiet, (next, rare));
         self.cold(rare, |this| {
-            this.list(&this.node.inputs);
             this.call_rarely(&runtime::ATTEND, &[], this.node.origin);
             this.jump(next, &[]);
         });

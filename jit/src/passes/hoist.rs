@@ -25,13 +25,10 @@ fn hoist_from(graph: &mut Graph, start: BlockId, header: LoopHeader) {
     let blocks = graph.loop_blocks(start);
     let (before, latch) = (graph[start].predecessors[0], graph[start].predecessors[1]);
     let mut status = vec![Status::Invariant; graph.nodes.len()];
-    let (mut written, mut polls) = (Regions::empty(), vec![]);
+    let mut written = Regions::empty();
     for &node in blocks.iter().flat_map(|&block| graph[block].phis.iter().chain(&graph[block].nodes)) {
         status[node.index()] = Status::Inside;
-        match graph[node].op {
-            Op::Poll => polls.push(node),
-            op => written |= op.writes(),
-        }
+        written |= graph[node].op.writes();
     }
     let mut bounds_are_inside = false;
     for block in blocks {
@@ -64,10 +61,6 @@ fn hoist_from(graph: &mut Graph, start: BlockId, header: LoopHeader) {
                 return true;
             }
             status[id.index()] = Status::Invariant;
-            if node.op == Op::Load(Field::TYPED_DATA) {
-                let array = node.inputs[0];
-                polls.iter().for_each(|&poll| graph[poll].inputs.push(array));
-            }
             let node = &mut graph[id];
             if node.state.is_some() {
                 (node.state, node.origin, node.reason) = (Some(header.entry), header.origin, Reason::Hoisted);

@@ -14,9 +14,9 @@ use windlass_vm::*;
 /// Any script may run, or code may be invalidated.
 const SCRIPT: (Regions, bool) = (Regions::SCRIPT, true);
 /// May collect or throw, but changes nothing that a script can see.
-const COLLECTS: (Regions, bool) = (Regions::TYPED_DATA, true);
+const COLLECTS: (Regions, bool) = (Regions::empty(), true);
 /// Adds or removes entries of a map or a set.
-const EDITS: (Regions, bool) = (Regions::ENTRIES.union(Regions::ELEMENTS).union(COLLECTS.0), true);
+const EDITS: (Regions, bool) = (Regions::ENTRIES.union(Regions::ELEMENTS), true);
 const QUIET: (Regions, bool) = (Regions::empty(), false);
 
 macro_rules! helpers {
@@ -106,7 +106,7 @@ helpers! {
     BARRIER: QUIET, |vm, owner: Cell, slot: *mut u64| unsafe { vm.heap.barrier_slow(owner.0, slot, slot.read()) };
     SHAPE_BARRIER: QUIET, |vm, object: Cell| vm.heap.shape_changed(object.0);
     GROW_STORAGE: (Regions::STORAGE, false), |vm, object: Object, words: usize| object.own_storage(vm, words);
-    GROW_ARRAY: (Regions::SLOTS.union(COLLECTS.0), true), |vm, array: Array| array.reserve(vm, array.len() + 1)?;
+    GROW_ARRAY: (Regions::SLOTS, true), |vm, array: Array| array.reserve(vm, array.len() + 1)?;
 
     THROW: COLLECTS, |vm, exception: Value| Err::<(), _>(vm.throw(exception))?;
     CATCH: COLLECTS, |vm| vm.catch(Throw)?;
@@ -240,7 +240,7 @@ helpers! {
         key
     };
     NEW_COROUTINE: SCRIPT, |vm, callee: Closure| Coroutine::new(vm, callee)?.0;
-    GROW_COROUTINE: (Regions::INTERNAL.union(COLLECTS.0), true), |vm, coroutine: Object, count: usize| {
+    GROW_COROUTINE: (Regions::INTERNAL, true), |vm, coroutine: Object, count: usize| {
         Coroutine(coroutine).make_room(vm, count)?
     };
     /// Gives the hole at the end.

@@ -9,14 +9,6 @@ use crate::{CellType, Closure, Completion, Object, Result, Value, Vm, key};
 use std::sync::Arc;
 use windlass_bytecode::Text;
 
-impl Vm {
-    /// Loads, links and evaluates a module, as `import()` does. The promise is resolved with its namespace.
-    pub fn import_module(&mut self, id: ModuleId) -> Result<Promise> {
-        let promise = Promise::new(self);
-        start(self, id, promise).map(|()| promise)
-    }
-}
-
 fn start(vm: &mut Vm, id: ModuleId, promise: Promise) -> Result<()> {
     vm.load_module(id)?.react(vm, Reaction::new(on_loaded, [id.to_value(), promise.into()]));
     Ok(())

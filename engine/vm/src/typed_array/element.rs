@@ -101,10 +101,6 @@ impl ElementType {
         &CLASSES[self as usize]
     }
 
-    pub fn of_class(class: &Class) -> Option<ElementType> {
-        ElementType::ALL.iter().copied().find(|element| element.class() == class)
-    }
-
     #[inline(always)]
     pub fn is_bigint(self) -> bool {
         matches!(self, ElementType::BigInt64 | ElementType::BigUint64)
