@@ -14,9 +14,7 @@ fn run(runtime: &mut Runtime, script: &str) -> Result<(), Error> {
 
 #[test]
 fn endless_jobs_and_iterations_can_be_stopped() {
-    let mut runtime = Runtime::builder(&Engine::new()).build();
-    runtime.set_time_limit(Some(Duration::from_millis(10)));
-    for script in [
+    let scripts = [
         "(async () => { for (;;) await 0 })()",
         "var thenable = { then(resolve) { resolve(thenable) } }; Promise.resolve(thenable)",
         "Promise.race(endless).catch(Object)",
@@ -27,9 +25,18 @@ fn endless_jobs_and_iterations_can_be_stopped() {
         "new Set(endless)",
         "new Set().union({ size: 1, has() {}, keys: () => endless })",
         "var set = new Set([0]); set.forEach((key) => { set.delete(key); set.add(key) })",
-    ] {
-        let outcome = run(&mut runtime, script);
-        assert!(matches!(outcome, Err(Error::TimeLimit)), "{script} gave {outcome:?}");
+        // Once they are compiled, these callbacks have no poll of their own.
+        "var map = new Map([[0, 0]]); map.forEach((key) => { map.delete(key); map.set(key, key) })",
+        "Iterator.from({ next: () => endless }).forEach(() => {})",
+        "Iterator.from({ next: () => endless }).reduce((sum) => sum)",
+        "Array.prototype.some.call(new Proxy([], { get: () => 2 ** 50, has: () => true }), () => false)",
+    ];
+    for jit in crate::TIERS {
+        let mut runtime = Runtime::builder(&Engine::new()).jit(jit).time_limit(Duration::from_millis(10)).build();
+        for script in scripts {
+            let outcome = run(&mut runtime, script);
+            assert!(matches!(outcome, Err(Error::TimeLimit)), "{jit:?}: {script} gave {outcome:?}");
+        }
     }
 }
 

@@ -59,3 +59,32 @@ fn an_operation_on_a_big_value_notices_the_end_by_itself() {
         assert!(stops_within, "{operation}");
     }
 }
+
+/// Injected faults come only at polls and charges, so a stop between two pieces of one pass needs a real deadline.
+#[test]
+fn a_pass_that_is_cut_short_leaves_its_values_sound() {
+    let setup =
+        "var marker = {}, base = Array.from({ length: 6e5 }, () => 1), list, text = 'ab€'.repeat(4e5), keyed = {}";
+    // A copy of an array that is taken to have no holes would keep them, where this one has `undefined`.
+    let check = "list.toReversed().flat().length == list.length && list.flat().every(it => it === 1 || it === marker)
+        && Object.keys(keyed).every(key => key === text)";
+    for operation in [
+        "list.unshift(marker)",
+        "list.splice(1, 3e5)",
+        "list.shift(), list.splice(0, 3e5)",
+        "list.fill(marker).reverse()",
+        "list.length = 1e5",
+        "keyed[('x' + text).slice(1)] = 1",
+    ] {
+        let mut rt = Runtime::builder(&Engine::new()).gc_verify().build();
+        rt.eval::<()>(setup).unwrap();
+        let run: Function = rt.eval(&format!("() => {{ for (;;) list = base.slice(), {operation} }}")).unwrap();
+        for round in 0..5 * crate::effort() {
+            rt.eval::<()>("list = []").unwrap();
+            rt.set_time_limit(Some(Duration::from_micros(1000 + round * 1370 % 9000)));
+            assert!(matches!(run.call::<()>(&mut rt, ()), Err(Error::TimeLimit)), "{operation}");
+            rt.set_time_limit(None);
+            assert!(rt.eval::<bool>(check).unwrap(), "{operation}");
+        }
+    }
+}

@@ -29,6 +29,8 @@ macro_rules! runtime_functions {
             ToObject => to_object(value),
             /// Whether the object of a `with` has a property that `Symbol.unscopables` does not hide.
             HasWithBinding => has_with_binding(object, name),
+            /// The record `depth` parents above `scope`.
+            GetOuterScope => get_outer_scope(scope, depth),
             /// GetBindingValue of an object environment.
             GetBinding => get_binding(object, name, strict),
             SetBinding => set_binding(object, name, value, strict),

@@ -16,3 +16,12 @@ console.log(counters[0](), counters[1]()); // expect: 51 1
 const keys = Array.from({ length: 100 }, (_, n) => 'k' + n);
 const rest = Function('object', `const { ${keys.slice(2)}, 7: seven, ...rest } = object; return rest`);
 console.log(Object.keys(rest(Object.fromEntries([7, 8, ...keys].map(key => [key, 0])))).join()); // expect: 8,k0,k1
+
+// Each level may hide the variable, and one far out does.
+let nested = text => eval(text), hidden = 'outermost';
+for (let level = 0; level < 70; level++) {
+  if (level == 9) nested = nested('(function (text) { eval("var hidden = 9"); return eval(text) })');
+  nested = nested('(function (text) { return eval(text) })');
+}
+const read = nested('() => hidden + typeof missing');
+console.log(Array.from({ length: 20 }, read).pop()); // expect: 9undefined

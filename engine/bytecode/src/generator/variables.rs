@@ -16,6 +16,9 @@ use windlass_syntax::scope::{BindingKind, ReferenceId, Resolution, Slot, Target}
 pub(super) const HOLDER_HOME: u32 = 0;
 pub(super) const HOLDER_SCOPE: u32 = 1;
 
+/// A search through more records than this keeps its place, since starting anew for each would take quadratic time.
+const MAX_HOPS: u16 = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Address {
     pub scope: Register,
@@ -197,7 +200,9 @@ impl<'a> Generator<'_, 'a> {
         if !self.scopes.resolve(identifier.reference).is_dynamic {
             return Variable { identifier, object: None };
         }
-        let (object, key, found, end) = (self.allocate(), self.allocate(), self.top(), self.label());
+        let (object, key) = (self.allocate(), self.allocate());
+        let cursor = (self.outer_level > MAX_HOPS.into()).then(|| self.allocate());
+        let (found, end, mut from, mut passed) = (self.top(), self.label(), Register::SCOPE, 0);
         self.load_string(key, self.unit.name(identifier.name));
         self.at(identifier.start);
         for dynamic in self.scopes.dynamic_objects(identifier.reference) {
@@ -205,7 +210,16 @@ impl<'a> Generator<'_, 'a> {
             if !self.may_descend() {
                 break;
             }
-            self.get_scoped(object, self.address(dynamic.slot), true);
+            let mut address = self.address(dynamic.slot);
+            if let Some(cursor) = cursor.filter(|_| address.scope == Register::SCOPE) {
+                if address.depth - passed > MAX_HOPS {
+                    let hops = Argument::Int((address.depth - passed).into());
+                    self.runtime(cursor, RuntimeFunction::GetOuterScope, &[from.into(), hops]);
+                    (from, passed) = (cursor, address.depth);
+                }
+                address = Address { scope: from, depth: address.depth - passed, ..address };
+            }
+            self.get_scoped(object, address, true);
             if let Some(receiver) = receiver {
                 self.copy(receiver, if dynamic.is_with { object } else { Register::UNDEFINED });
             }

@@ -1,7 +1,7 @@
 //! Variables that are properties of an object: that of a `with`, or the one that takes what sloppy `eval` declares.
 
 use crate::object::PLAIN;
-use crate::{CellType, Completion, Object, Value, Vm, key};
+use crate::{CellType, Completion, Object, Scope, Value, Vm, key};
 
 pub(super) fn to_object(vm: &mut Vm, value: Value) -> Completion {
     value.to_object(vm).map(Value::from)
@@ -14,6 +14,10 @@ pub(super) fn has_with_binding(vm: &mut Vm, object: Value, name: Value) -> Compl
     }
     let Some(unscopables) = object.get(vm, key!("@@unscopables"))?.as_object() else { return Ok(Value::TRUE) };
     Ok((!unscopables.get(vm, key)?.is_truthy()).into())
+}
+
+pub(super) fn get_outer_scope(_: &mut Vm, scope: Value, depth: Value) -> Completion {
+    Ok(Scope::assume(scope).ancestor(super::integer(depth) as u16).into())
 }
 
 pub(super) fn get_binding(vm: &mut Vm, object: Value, name: Value, strict: Value) -> Completion {
