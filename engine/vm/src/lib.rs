@@ -66,7 +66,7 @@ pub use function::{Args, Arguments, BoundFunction, Closure, Entry, FunctionInfo,
 pub use intrinsics::{Definition, Intrinsic, Library, Member, Shell, Spec};
 pub use iterate::IteratorRecord;
 pub use key::{IntoKey, Key, Symbol};
-pub use list::{Bytes, List, Slots};
+pub use list::{List, Slots};
 pub use object::{Accessor, Attributes, Class, Descriptor, Exotic, Object, Property};
 pub use promise::Promise;
 pub use scope::Scope;

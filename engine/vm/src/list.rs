@@ -1,4 +1,4 @@
-//! Runs of values and of bytes in the heap.
+//! Runs of values in the heap.
 //!
 //! The collector cannot see Rust's heap, so [`List`] is the only vector that may hold values.
 
@@ -193,26 +193,5 @@ impl std::ops::Deref for List {
     #[inline]
     fn deref(&self) -> &[Value] {
         self.slots.0.values(Slots::FIRST, self.length)
-    }
-}
-
-cell_type! {
-    /// Raw bytes, aligned to a word. The header's tag is their number.
-    Bytes
-}
-
-impl Bytes {
-    pub fn zeroed(vm: &mut Vm, length: usize) -> Result<Bytes> {
-        let tag = u32::try_from(length).map_err(|_| vm.out_of_memory())?;
-        let bytes = Bytes(vm.alloc_sized(Kind::Bytes, tag, 1 + length.div_ceil(8))?);
-        bytes.contents().fill(0);
-        Ok(bytes)
-    }
-
-    /// The bytes. Hold one such slice at a time.
-    #[inline]
-    pub fn contents<'a>(self) -> &'a mut [u8] {
-        // SAFETY: the cell has this many bytes, and a pointer to them keeps it alive and in place.
-        unsafe { std::slice::from_raw_parts_mut(self.0.word(1).cast(), self.0.tag() as usize) }
     }
 }
