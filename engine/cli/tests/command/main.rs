@@ -2,6 +2,8 @@
 
 mod compile;
 #[cfg(target_os = "linux")]
+mod confinement;
+#[cfg(target_os = "linux")]
 mod no_threads;
 mod output;
 #[cfg(unix)]

@@ -118,6 +118,8 @@ pub const SYMBOLS: &[Symbol] = &[
             "try { @B if (@C) throw @V; } catch (error) { caught(error); }",
             "for (let i = 0; i < 3; i++) try { @B if (@C) break; } finally @B",
             "switch (@V & 3) { case 0: @B case 1: @B break; default: @B }", "(() => @B)();",
+            "switch (@V) { case 0: z = 4; case 1: case 2: @B break; case 3: z = 5; break; case 7: case -1: z = 6; break; case 31: @B }",
+            "{ const k = @N; if (k === 1 || k === 2) z = 4; else if (k === 255) @B else if (k === 0) z = 5; else if (k === 5) z = 6; else @B }",
             "(async () => { @B z = await z; record(z); })().catch(caught);",
         ],
     },

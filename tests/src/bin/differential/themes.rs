@@ -122,7 +122,7 @@ const STRINGS: Theme = Theme {
             letter: 's',
             leaves: &["text", "text", "word", "built", "'a'", "''", "'ch'", "'\\xe9'", "'\\u20ac'", "'\\ud83d\\ude00'", "('' + i)", "`${@L}`"],
             branches: &[
-                "(@s + @s)", "(@s + @s)", "(@s + @N)", "`${@s}-${@V}`", "@s.slice(@j)", "@s.slice(@j, @j)", "@s.substring(@j, @j)",
+                "(@s + @s)", "(@s + @s)", "(@s + @N)", "('k' + @V + ', ' + @N)", "(@V + @V + '\\u20ac' + @L)", "`${@s}-${@V}`", "@s.slice(@j)", "@s.slice(@j, @j)", "@s.substring(@j, @j)",
                 "@s.substr(@j, 2)", "@s.charAt(@j)", "(@s[@j] ?? '')", "(@s.at(@j) ?? '?')", "@s.toUpperCase()", "@s.toLowerCase()",
                 "@s.trim()", "@s.padStart(i & 15, '0')", "@s.repeat(i & 3)", "@s.concat(@V)", "@s.replace('a', @s)",
                 "@s.replace(pattern, '<$&>')", "@s.replace(pattern, (m) => m.length)", "@s.split('a').join('_')",
