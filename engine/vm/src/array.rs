@@ -97,6 +97,13 @@ impl Array {
         Ok(Array::with_slots(vm, slots, values.len(), ArrayFlags::of_many(vm, values)))
     }
 
+    /// An entry of a map or an object.
+    #[inline]
+    pub fn pair(vm: &mut Vm, key: Value, value: Value) -> Array {
+        let slots = Slots::of(vm, &[key, value]);
+        Array::with_slots(vm, slots, 2, ArrayFlags::of(key) | ArrayFlags::of(value))
+    }
+
     /// Like [`Array::from_values`], without the copy.
     pub fn from_list(vm: &mut Vm, list: List) -> Array {
         let (length, flags) = (list.len(), ArrayFlags::of_many(vm, &list));

@@ -250,6 +250,6 @@ pub fn item(vm: &mut Vm, yields: Yields, key: Value, value: Value) -> Result<Val
     Ok(match yields {
         Yields::Keys => key,
         Yields::Values => value,
-        Yields::Entries => Array::from_values(vm, &[key, value])?.into(),
+        Yields::Entries => Array::pair(vm, key, value).into(),
     })
 }

@@ -9,7 +9,7 @@ use windlass_vm::operators::Comparison;
 use windlass_vm::shape::ShapeFlags;
 use windlass_vm::typed_array::{ElementType, TypedArray};
 use windlass_vm::watch::Protector;
-use windlass_vm::{ArrayFlags, JsString, Slots};
+use windlass_vm::{ArrayFlags, Slots};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Receiver {
@@ -131,14 +131,6 @@ impl Builder<'_> {
             self.require(fallback, Test::Int(Comparison::Equal), &types, true, Reason::WrongType)?;
         }
         Some(())
-    }
-
-    pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
-        match self.cell_of::<JsString>(string) {
-            Some(known) => self.int(known.len() as i32),
-            None if self.node(string).op == Op::CharString => self.int(1),
-            None => self.load_int(string, Field::STRING_LENGTH),
-        }
     }
 
     /// A typed array whose elements stay where they are for as long as the code is valid.

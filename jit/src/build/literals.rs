@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::runtime as rt;
-use windlass_bytecode::{Constant, ConstantId, FunctionId, Slot};
+use windlass_bytecode::{Constant, ConstantId, FunctionId, Instruction, Slot};
 use windlass_vm::cache::{Action, State};
 use windlass_vm::intrinsics::CommonShape;
 use windlass_vm::watch::Protector;
@@ -135,12 +135,42 @@ impl Builder<'_> {
         let parts = self.known_elements(array).zip(self.known_elements(iterable)).filter(|_| is_array);
         let all = parts.map(|(old, more)| [old, more].concat()).filter(|all| all.len() <= MAX_INLINE_ELEMENTS);
         let Some(all) = all.filter(|_| self.rely_on(Protector::ARRAY_ITERATION)) else {
-            return self.run_helper(&rt::APPEND_SPREAD, &[array, iterable]);
+            return self.spread_unknown(array, iterable);
         };
         // Only registers refer to a literal under construction.
         let longer = self.new_array(&all);
         self.registers.iter_mut().filter(|value| **value == Some(array)).for_each(|value| *value = Some(longer));
         Some(())
+    }
+
+    /// In `f(...list)`, a closure needs no copy of a plain array.
+    fn spread_unknown(&mut self, array: NodeId, iterable: NodeId) -> Option<()> {
+        let Frame { body, offset, .. } = *self.frame();
+        let (mut passed, mut fallback) = (vec![], Fallback::new(true));
+        if let Instruction::CallSpread { callee, arguments, .. } =
+            body.instruction(offset + Opcode::AppendSpread.units() as u32)
+            && self.get(arguments) == array
+            && self.known_elements(array).is_some_and(|all| all.is_empty())
+            && self.rely_on(Protector::ARRAY_ITERATION)
+        {
+            let shape = self.vm.common_shape(CommonShape::Array);
+            let test = Test::Shape(self.shapes(shape));
+            if self
+                .require(&mut fallback, test, &[iterable], true, Reason::WrongShape)
+                .and_then(|()| self.require_passable(self.get(callee), iterable, &mut fallback))
+                .is_some()
+            {
+                self.set(arguments, iterable);
+                passed.push(self.park());
+            }
+        } else {
+            self.fall_back::<()>(&mut fallback, Reason::WrongType);
+        }
+        if self.merge(fallback.into_paths()).is_some() {
+            self.run_helper(&rt::APPEND_SPREAD, &[array, iterable]);
+            passed.push(self.park());
+        }
+        self.merge(passed)
     }
 
     /// A regular-expression literal, if it has run before.

@@ -3,6 +3,7 @@
 //!
 //! Functions that give `None` have ended the current path, by an exit, a throw or a jump.
 
+mod array_methods;
 mod assumptions;
 mod builtins;
 mod calls;
@@ -14,11 +15,13 @@ mod instructions;
 mod iteration;
 mod iterators;
 mod literals;
+mod math;
 mod operators;
 mod paths;
 mod properties;
 mod splitting;
 mod states;
+mod strings;
 mod variables;
 mod views;
 mod warming;

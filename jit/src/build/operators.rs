@@ -3,8 +3,8 @@
 use super::*;
 use crate::runtime as rt;
 
+use windlass_vm::math;
 use windlass_vm::operators::{Binary, Comparison, Unary};
-use windlass_vm::{JsString, Kind, math};
 
 const NUMBERS: Hint = Hint::INT32.union(Hint::DOUBLE).union(Hint::OVERFLOW).union(Hint::EXITED);
 const NUMBER_LIKE: Hint = NUMBERS.union(Hint::ODDBALL);
@@ -151,29 +151,6 @@ impl Builder<'_> {
             return Some(self.generic_binary(Binary::Add, operands[0], operands[1]));
         }
         self.join_pair(operands)
-    }
-
-    /// Makes a rope of Latin-1 inline, as [`JsString::concat`] would.
-    fn join_pair(&mut self, strings: [NodeId; 2]) -> Option<NodeId> {
-        let (mut outcomes, mut fallback) = (vec![], Fallback::new(true));
-        let lengths = strings.map(|string| self.string_length(string));
-        let length = self.emit(Op::Int(IntOp::Add), &lengths);
-        let (least, most) = (JsString::MIN_INDIRECT as i32, JsString::MAX_LENGTH as i32);
-        let bounds = [self.int_operation(IntOp::Subtract, length, least), self.int(most - least + 1)];
-        let rope = (!self.is_quick())
-            .then_some(())
-            .or_else(|| self.fall_back(&mut fallback, Reason::WrongValue))
-            .and_then(|()| {
-                self.require(&mut fallback, Test::Below, &bounds, true, Reason::WrongValue)?;
-                for (string, length) in strings.into_iter().zip(lengths) {
-                    self.require(&mut fallback, Test::Truthy, &[length], true, Reason::WrongValue)?;
-                    let kind = self.load_int(string, Field::KIND);
-                    self.require(&mut fallback, Test::Bits(Kind::Utf16 as u32), &[kind], false, Reason::WrongValue)?;
-                }
-                Some(self.emit(Op::Rope, &[strings[0], strings[1], length]))
-            });
-        self.conclude(rope, &mut outcomes);
-        self.finish(outcomes, fallback, false, |it| it.call_helper(&rt::CONCAT, &strings, Type::STRING))
     }
 
     fn primitive_to_string(&mut self, value: NodeId) -> Option<NodeId> {

@@ -132,6 +132,9 @@ helpers! {
     CONSTANT: COLLECTS, |vm, feedback: Feedback, id: u32, slot: u32| feedback.constant(vm, ConstantId(id), Slot(slot))?;
     CONCAT: COLLECTS, |vm, left: JsString, right: JsString| left.concat(vm, right)?;
     JOIN: COLLECTS, |vm, count: usize, parts: Listed| JsString::join(vm, parts.take(count))?;
+    /// The positions are int32s, in order and in bounds.
+    SUBSTRING: COLLECTS, |vm, string: JsString, start: u32, end: u32| string.substring(vm, start as usize..end as usize)?;
+    HAS_AT: COLLECTS, |vm, string: JsString, part: JsString, start: u32| string.has_at(vm, part, start as usize)?;
     CHAR_CODE: COLLECTS, |vm, string: JsString, index: usize| i32::from(string.units(vm)?.at(index));
     CHAR_STRING: QUIET, |vm, unit: u64| JsString::from_unit(vm, unit as u16);
 

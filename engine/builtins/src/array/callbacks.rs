@@ -9,7 +9,7 @@ impl Sequence {
     /// Calls the callback for each index in turn, and hands the index, the item and the result to `then`.
     #[inline(always)]
     fn search_by<T>(
-        self,
+        &self,
         vm: &mut Vm,
         args: Args,
         indices: impl Iterator<Item = u64>,
@@ -29,7 +29,7 @@ impl Sequence {
     /// Calls the callback for all items, and hands each index, item and result to `then`.
     #[inline(always)]
     pub fn visit(
-        self,
+        &self,
         vm: &mut Vm,
         args: Args,
         mut then: impl FnMut(&mut Vm, u64, Value, Value) -> Result<()>,
@@ -40,7 +40,7 @@ impl Sequence {
 
     /// The first index and item for which the callback gives `wanted`.
     fn first_giving(
-        self,
+        &self,
         vm: &mut Vm,
         args: Args,
         indices: impl Iterator<Item = u64>,
@@ -51,41 +51,41 @@ impl Sequence {
         })
     }
 
-    pub fn for_each(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn for_each(&self, vm: &mut Vm, args: Args) -> Completion {
         self.visit(vm, args, |_, _, _, _| Ok(())).map(|()| Value::UNDEFINED)
     }
 
-    pub fn every(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn every(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.first_giving(vm, args, 0..self.length, false)?.is_none().into())
     }
 
-    pub fn some(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn some(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.first_giving(vm, args, 0..self.length, true)?.is_some().into())
     }
 
     /// `FindViaPredicate`, which gives the index and the item.
-    fn find_via(self, vm: &mut Vm, args: Args, indices: impl Iterator<Item = u64>) -> Result<(Value, Value)> {
-        let found = Sequence { visits_holes: true, ..self }.first_giving(vm, args, indices, true)?;
+    fn find_via(&self, vm: &mut Vm, args: Args, indices: impl Iterator<Item = u64>) -> Result<(Value, Value)> {
+        let found = Sequence { visits_holes: true, ..*self }.first_giving(vm, args, indices, true)?;
         Ok(found.map_or((Value::int32(-1), Value::UNDEFINED), |(index, item)| (index.into(), item)))
     }
 
-    pub fn find(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn find(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.find_via(vm, args, 0..self.length)?.1)
     }
 
-    pub fn find_index(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn find_index(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.find_via(vm, args, 0..self.length)?.0)
     }
 
-    pub fn find_last(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn find_last(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.find_via(vm, args, (0..self.length).rev())?.1)
     }
 
-    pub fn find_last_index(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn find_last_index(&self, vm: &mut Vm, args: Args) -> Completion {
         Ok(self.find_via(vm, args, (0..self.length).rev())?.0)
     }
 
-    fn fold(self, vm: &mut Vm, args: Args, indices: impl Iterator<Item = u64>) -> Completion {
+    fn fold(&self, vm: &mut Vm, args: Args, indices: impl Iterator<Item = u64>) -> Completion {
         let (callback, mut total) = (args.callback(vm, 0)?, args.values.get(1).copied());
         for index in indices {
             let Some(item) = self.visited(vm, index)? else { continue };
@@ -97,22 +97,22 @@ impl Sequence {
         total.ok_or_else(|| vm.type_error("Reduce of empty array with no initial value"))
     }
 
-    pub fn reduce(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn reduce(&self, vm: &mut Vm, args: Args) -> Completion {
         self.fold(vm, args, 0..self.length)
     }
 
-    pub fn reduce_right(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn reduce_right(&self, vm: &mut Vm, args: Args) -> Completion {
         self.fold(vm, args, (0..self.length).rev())
     }
 
-    pub(super) fn map(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn map(&self, vm: &mut Vm, args: Args) -> Completion {
         args.callback(vm, 0)?;
         let output = Output::for_species(vm, self.object, self.length)?;
         self.visit(vm, args, |vm, index, _, result| output.put(vm, index, result))?;
         output.finish_as_made(vm, self.length)
     }
 
-    pub(super) fn filter(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn filter(&self, vm: &mut Vm, args: Args) -> Completion {
         args.callback(vm, 0)?;
         let (output, mut count) = (Output::for_species(vm, self.object, 0)?, 0);
         self.visit(vm, args, |vm, _, item, result| {
@@ -125,14 +125,14 @@ impl Sequence {
         Ok(output.object.into())
     }
 
-    pub(super) fn flat(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn flat(&self, vm: &mut Vm, args: Args) -> Completion {
         let depth = args.get(0).defined().map_or(Ok(1.0), |depth| depth.to_integer(vm))?;
         let mut flattened = Flattened::new(vm, self.object)?;
-        flattened.add_all(vm, self, depth as u64)?;
+        flattened.add_all(vm, *self, depth as u64)?;
         Ok(flattened.output.object.into())
     }
 
-    pub(super) fn flat_map(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn flat_map(&self, vm: &mut Vm, args: Args) -> Completion {
         args.callback(vm, 0)?;
         let mut flattened = Flattened::new(vm, self.object)?;
         self.visit(vm, args, |vm, _, _, result| flattened.add(vm, result, 1))?;

@@ -37,25 +37,25 @@ fn spreadable(vm: &mut Vm, value: Value) -> Result<Option<Object>> {
 }
 
 impl Sequence {
-    pub(super) fn slice(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn slice(&self, vm: &mut Vm, args: Args) -> Completion {
         let range = self.range(vm, args.get(0), args.get(1))?;
         self.copy_range(vm, range)
     }
 
     /// A plain copy of the array, if it is regular and has no holes.
-    fn packed_copy(self, vm: &mut Vm) -> Result<Option<Array>> {
+    fn packed_copy(&self, vm: &mut Vm) -> Result<Option<Array>> {
         let packed = self.as_regular(vm).filter(|array| !array.is(ArrayFlags::HOLES));
         packed.map(|array| array.slice(vm, 0..array.len())).transpose()
     }
 
-    pub(super) fn to_reversed(self, vm: &mut Vm, _: Args) -> Completion {
+    pub(super) fn to_reversed(&self, vm: &mut Vm, _: Args) -> Completion {
         match self.packed_copy(vm)? {
             Some(copy) => copy.reverse(vm).map(|()| copy.into()),
             None => tabulate(vm, self.length, |vm, index| self.get(vm, self.length - 1 - index)),
         }
     }
 
-    pub(super) fn to_spliced(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn to_spliced(&self, vm: &mut Vm, args: Args) -> Completion {
         let ((range, length), items) = (self.spliced_range(vm, args)?, args.rest(2));
         if let Some(copy) = self.packed_copy(vm)? {
             return copy.splice(vm, range.start as usize..range.end as usize, items).map(|()| copy.into());
@@ -67,7 +67,7 @@ impl Sequence {
         })
     }
 
-    pub(super) fn with(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn with(&self, vm: &mut Vm, args: Args) -> Completion {
         let Some(changed) = self.index(vm, args.get(0))? else {
             let index = vm.describe(args.get(0));
             return Err(vm.range_error(format_args!("Invalid index : {index}")));

@@ -39,7 +39,7 @@ pub fn shift(vm: &mut Vm, this: Value, _: Args) -> Completion {
 
 impl Sequence {
     /// Removes an item, unless there are none, and gives it.
-    fn take(self, vm: &mut Vm, index: u64) -> Completion {
+    fn take(&self, vm: &mut Vm, index: u64) -> Completion {
         if self.length == 0 {
             return self.set_length(vm, 0).map(|()| Value::UNDEFINED);
         }
@@ -48,7 +48,7 @@ impl Sequence {
     }
 
     /// Puts items in the place of a range, moves the rest accordingly, and gives the new length.
-    fn replace(self, vm: &mut Vm, range: Range<u64>, items: &[Value]) -> Result<u64> {
+    fn replace(&self, vm: &mut Vm, range: Range<u64>, items: &[Value]) -> Result<u64> {
         let tail = range.start + items.len() as u64;
         let length = check_length(vm, tail + (self.length - range.end))?;
         if let Some(array) = self.as_regular(vm) {
@@ -62,12 +62,12 @@ impl Sequence {
         self.set_length(vm, length).map(|()| length)
     }
 
-    pub(super) fn unshift(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn unshift(&self, vm: &mut Vm, args: Args) -> Completion {
         self.replace(vm, 0..0, args.values).map(Value::from)
     }
 
     /// The range that `splice` and `toSpliced` remove, and the length that they leave.
-    pub(super) fn spliced_range(self, vm: &mut Vm, args: Args) -> Result<(Range<u64>, u64)> {
+    pub(super) fn spliced_range(&self, vm: &mut Vm, args: Args) -> Result<(Range<u64>, u64)> {
         let start = args.get(0).to_relative_index(vm, self.length, 0)?;
         let count = match args.len() {
             0 => 0,
@@ -77,24 +77,24 @@ impl Sequence {
         Ok((start..start + count, check_length(vm, self.length - count + args.rest(2).len() as u64)?))
     }
 
-    pub(super) fn splice(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn splice(&self, vm: &mut Vm, args: Args) -> Completion {
         let (range, _) = self.spliced_range(vm, args)?;
         let removed = self.copy_range(vm, range.clone())?;
         self.replace(vm, range, args.rest(2)).map(|_| removed)
     }
 
     /// A new array of the object's species with some of its items.
-    pub(super) fn copy_range(self, vm: &mut Vm, range: Range<u64>) -> Completion {
+    pub(super) fn copy_range(&self, vm: &mut Vm, range: Range<u64>) -> Completion {
         let (species, count) = (array_species(vm, self.object)?, range.end - range.start);
         if let Some(array) = self.as_regular(vm).filter(|_| species.is_none()) {
             return array.slice(vm, range.start as usize..range.end as usize).map(Value::from);
         }
         let output = Output::made_by(vm, species, Some(count))?;
-        output.copy(vm, 0, self, range)?;
+        output.copy(vm, 0, *self, range)?;
         output.finish(vm, count)
     }
 
-    pub(super) fn fill(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn fill(&self, vm: &mut Vm, args: Args) -> Completion {
         let (item, mut range) = (args.get(0), self.range(vm, args.get(1), args.get(2))?);
         match self.as_regular(vm) {
             Some(array) => array.fill(vm, range.start as usize..range.end as usize, item)?,
@@ -103,7 +103,7 @@ impl Sequence {
         Ok(self.object.into())
     }
 
-    pub(super) fn copy_within(self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn copy_within(&self, vm: &mut Vm, args: Args) -> Completion {
         let to = args.get(0).to_relative_index(vm, self.length, 0)?;
         let Range { start, end } = self.range(vm, args.get(1), args.get(2))?;
         let end = end.min(start + (self.length - to));
@@ -116,7 +116,7 @@ impl Sequence {
         Ok(self.object.into())
     }
 
-    pub(super) fn reverse(self, vm: &mut Vm, _: Args) -> Completion {
+    pub(super) fn reverse(&self, vm: &mut Vm, _: Args) -> Completion {
         if let Some(array) = self.as_regular(vm) {
             return array.reverse(vm).map(|()| array.into());
         }

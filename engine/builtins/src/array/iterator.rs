@@ -30,6 +30,6 @@ fn step(vm: &mut Vm, this: Value) -> Result<Option<Value>> {
     Ok(Some(match Yields::of(iterator) {
         Yields::Keys => index.into(),
         Yields::Values => source.get(vm, index)?,
-        Yields::Entries => source.get(vm, index).and_then(|item| Array::from_values(vm, &[index.into(), item]))?.into(),
+        Yields::Entries => source.get(vm, index).map(|item| Array::pair(vm, index.into(), item))?.into(),
     }))
 }

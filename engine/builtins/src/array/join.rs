@@ -12,17 +12,17 @@ pub fn to_string(vm: &mut Vm, this: Value, _: Args) -> Completion {
 }
 
 impl Sequence {
-    pub fn join(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn join(&self, vm: &mut Vm, args: Args) -> Completion {
         let separator = args.get(0).defined().map_or(Ok(name!(",")), |separator| separator.to_string(vm))?;
         self.join_by(vm, separator, |_, item| Ok(item))
     }
 
-    pub fn to_locale_string(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn to_locale_string(&self, vm: &mut Vm, args: Args) -> Completion {
         // The locales and the options are passed on, as with `Intl`.
         self.join_by(vm, name!(","), |vm, item| item.invoke(vm, key!("toLocaleString"), &[args.get(0), args.get(1)]))
     }
 
-    fn join_by(self, vm: &mut Vm, separator: JsString, convert: impl Fn(&mut Vm, Value) -> Completion) -> Completion {
+    fn join_by(&self, vm: &mut Vm, separator: JsString, convert: impl Fn(&mut Vm, Value) -> Completion) -> Completion {
         let outer = vm.roots.joining;
         let mut links = std::iter::successors(outer.and_then(Value::cast::<Slots>), |link| link.get(1).cast());
         if self.length == 0 || links.any(|link| link.get(0) == self.object.into()) {
@@ -35,7 +35,7 @@ impl Sequence {
     }
 
     fn join_items(
-        self,
+        &self,
         vm: &mut Vm,
         separator: JsString,
         convert: impl Fn(&mut Vm, Value) -> Completion,

@@ -8,11 +8,11 @@ use windlass_vm::{Args, ArrayFlags, Completion, Result, Units, Value, Vm};
 const STRETCH: u64 = 1 << 16;
 
 impl Sequence {
-    pub fn at(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn at(&self, vm: &mut Vm, args: Args) -> Completion {
         self.index(vm, args.get(0))?.map_or(Ok(Value::UNDEFINED), |index| self.get(vm, index))
     }
 
-    pub fn includes(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn includes(&self, vm: &mut Vm, args: Args) -> Completion {
         let (wanted, range) = (args.get(0), self.range_from(vm, args.get(1))?);
         // Only for these does `includes` differ from `indexOf` on a regular array.
         let peculiar = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
@@ -28,12 +28,12 @@ impl Sequence {
         Ok(Value::FALSE)
     }
 
-    pub fn index_of(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn index_of(&self, vm: &mut Vm, args: Args) -> Completion {
         let range = self.range_from(vm, args.get(1))?;
         self.position::<false>(vm, args.get(0), range).map(index_or_minus_one)
     }
 
-    pub fn last_index_of(self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn last_index_of(&self, vm: &mut Vm, args: Args) -> Completion {
         let end = match args.values.get(1).filter(|_| self.length > 0) {
             Some(from) => match from.to_integer(vm)? as i64 {
                 from @ 0.. => self.length.min(from as u64 + 1),
@@ -46,13 +46,13 @@ impl Sequence {
 
     /// The indices from a `fromIndex` argument on, which is not even converted if there are no items.
     #[inline]
-    fn range_from(self, vm: &mut Vm, from: Value) -> Result<Range<u64>> {
+    fn range_from(&self, vm: &mut Vm, from: Value) -> Result<Range<u64>> {
         if self.length == 0 { Ok(0..0) } else { self.range(vm, from, Value::UNDEFINED) }
     }
 
     /// The first or last index in a range whose item is strictly equal to `wanted`.
     #[inline]
-    fn position<const LAST: bool>(self, vm: &mut Vm, wanted: Value, mut range: Range<u64>) -> Result<Option<u64>> {
+    fn position<const LAST: bool>(&self, vm: &mut Vm, wanted: Value, mut range: Range<u64>) -> Result<Option<u64>> {
         if let Some(typed) = Value::from(self.object).cast().filter(|_| self.visits_holes) {
             return crate::typed_array::raw::position(vm, typed, wanted, range, LAST);
         }

@@ -35,38 +35,38 @@ impl Sequence {
 
     /// The array, if it is regular, or as good as that until a script runs, and still has this length.
     #[inline]
-    pub(super) fn as_regular(self, vm: &Vm) -> Option<Array> {
+    pub(super) fn as_regular(&self, vm: &Vm) -> Option<Array> {
         self.object
             .as_array()
             .filter(|array| array.len() as u64 == self.length && (array.is_regular(vm) || acts_regularly(vm, *array)))
     }
 
     #[inline(always)]
-    fn element(self, index: u64) -> Option<Value> {
+    fn element(&self, index: u64) -> Option<Value> {
         self.object.as_array()?.values().get(index as usize)?.present()
     }
 
     /// `Get`
     #[inline(always)]
-    pub fn get(self, vm: &mut Vm, index: u64) -> Completion {
+    pub fn get(&self, vm: &mut Vm, index: u64) -> Completion {
         self.element(index).map_or_else(|| get_slowly(vm, self.object, index), Ok)
     }
 
     /// `HasProperty`, then `Get`.
     #[inline(always)]
-    pub(super) fn present(self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
+    pub(super) fn present(&self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
         self.element(index).map_or_else(|| get_if_present(vm, self.object, index), Ok).map(Value::present)
     }
 
     /// The item at an index, if a callback is to see it.
     #[inline(always)]
-    pub(super) fn visited(self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
+    pub(super) fn visited(&self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
         let slowly = if self.visits_holes { get_slowly } else { get_if_present };
         self.element(index).map_or_else(|| slowly(vm, self.object, index), Ok).map(Value::present)
     }
 
     /// Sets an item, or deletes it.
-    pub(super) fn store(self, vm: &mut Vm, index: u64, item: Option<Value>) -> Result<()> {
+    pub(super) fn store(&self, vm: &mut Vm, index: u64, item: Option<Value>) -> Result<()> {
         vm.poll()?;
         match item {
             Some(item) => self.object.set(vm, index, item),
@@ -75,7 +75,7 @@ impl Sequence {
     }
 
     /// Copies items and holes to the indices from `to` on, starting with the last one if `backwards`.
-    pub(super) fn move_items(self, vm: &mut Vm, from: Range<u64>, to: u64, backwards: bool) -> Result<()> {
+    pub(super) fn move_items(&self, vm: &mut Vm, from: Range<u64>, to: u64, backwards: bool) -> Result<()> {
         let count = from.end - from.start;
         for step in 0..count {
             let offset = if backwards { count - 1 - step } else { step };
@@ -85,20 +85,20 @@ impl Sequence {
         Ok(())
     }
 
-    pub(super) fn set_length(self, vm: &mut Vm, length: u64) -> Result<()> {
+    pub(super) fn set_length(&self, vm: &mut Vm, length: u64) -> Result<()> {
         self.object.set(vm, key!("length"), length)
     }
 
     /// The positions that the arguments `start` and `end` give, which make no range if the end comes first.
     #[inline]
-    pub fn range(self, vm: &mut Vm, start: Value, end: Value) -> Result<Range<u64>> {
+    pub fn range(&self, vm: &mut Vm, start: Value, end: Value) -> Result<Range<u64>> {
         let start = start.to_relative_index(vm, self.length, 0)?;
         Ok(start..end.to_relative_index(vm, self.length, self.length)?.max(start))
     }
 
     /// The index that `at` and `with` take, if it is in bounds.
     #[inline]
-    pub(super) fn index(self, vm: &mut Vm, relative: Value) -> Result<Option<u64>> {
+    pub(super) fn index(&self, vm: &mut Vm, relative: Value) -> Result<Option<u64>> {
         let relative = relative.to_integer(vm)? as i64;
         let index = if relative < 0 { self.length.checked_add_signed(relative) } else { Some(relative as u64) };
         Ok(index.filter(|&index| index < self.length))

@@ -37,7 +37,7 @@ pub fn comparator(vm: &mut Vm, value: Value) -> Result<Option<Object>> {
 
 impl Sequence {
     /// `SortIndexedProperties`
-    fn sorted_items(self, vm: &mut Vm, comparator: Option<Object>) -> Result<List> {
+    fn sorted_items(&self, vm: &mut Vm, comparator: Option<Object>) -> Result<List> {
         let mut items = List::with_capacity(vm, self.object.as_array().map_or(0, Array::len))?;
         let mut undefined = 0u64;
         for index in 0..self.length {

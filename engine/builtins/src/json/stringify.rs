@@ -255,11 +255,21 @@ impl Writer<'_> {
     }
 
     /// `QuoteJSONString`
-    #[inline(never)]
+    #[inline(always)]
     fn string(&mut self, vm: &mut Vm, string: JsString) -> Result<()> {
         self.text.push_unit(vm, b'"')?;
-        with_units!(string.units(vm)?, units => escape(vm, &mut self.text, units))?;
+        let is_plain = |bytes: &[u8]| bytes.iter().all(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+        match string.flat_units() {
+            // Most strings are short keys.
+            Some(Units::Latin1(bytes)) if bytes.len() < 8 && is_plain(bytes) => self.text.push_units(vm, bytes)?,
+            _ => self.escaped(vm, string)?,
+        }
         self.text.push_unit(vm, b'"')
+    }
+
+    #[inline(never)]
+    fn escaped(&mut self, vm: &mut Vm, string: JsString) -> Result<()> {
+        with_units!(string.units(vm)?, units => escape(vm, &mut self.text, units))
     }
 }
 

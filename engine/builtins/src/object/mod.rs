@@ -5,6 +5,7 @@ mod prototype;
 pub use prototype::{PROTOTYPE, to_string};
 
 use crate::descriptor::{from_descriptor, own_descriptor, to_descriptor};
+use windlass_vm::ArrayFlags;
 use windlass_vm::cache::Access;
 use windlass_vm::object::PLAIN;
 use windlass_vm::{
@@ -26,7 +27,7 @@ pub static CONSTRUCTOR: Spec = Spec::function(
         Member::method("entries", 1, |vm, _, args| {
             collect_enumerable(vm, args.get(0), |vm, key, value| {
                 let key = key.to_value(vm);
-                Array::from_values(vm, &[key, value]).map(Value::from)
+                Ok(Array::pair(vm, key, value).into())
             })
         }),
         Member::method("freeze", 1, |vm, _, args| set_integrity_level(vm, args.get(0), true)),
@@ -60,7 +61,8 @@ pub static CONSTRUCTOR: Spec = Spec::function(
         Member::method("isSealed", 1, |vm, _, args| test_integrity_level(vm, args.get(0), false).map(Value::from)),
         Member::method("keys", 1, |vm, _, args| {
             let keys = args.get(0).to_object(vm)?.enumerable_keys(vm)?;
-            Ok(Array::from_list(vm, keys).into())
+            let length = keys.len();
+            Ok(Array::with_slots(vm, keys.into_slots(), length, ArrayFlags::OTHERS).into())
         }),
         Member::method("preventExtensions", 1, |vm, _, args| match args.get(0).as_object() {
             Some(object) if !object.prevent_extensions(vm)? => Err(vm.type_error("Cannot prevent extensions")),
@@ -155,13 +157,18 @@ fn define_properties(vm: &mut Vm, object: Object, properties: Value) -> Completi
 /// `EnumerableOwnProperties`, with what `item` makes of each.
 fn collect_enumerable(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, Key, Value) -> Completion) -> Completion {
     let object = value.to_object(vm)?;
-    let items = Array::with_capacity(vm, object.shape(vm).field_count())?;
     if let Some((keys, values)) = object.direct_fields(vm) {
-        for (&key, &value) in keys.iter().zip(values) {
-            item(vm, Key::from_word(key), value).and_then(|item| items.push(vm, item))?;
+        let items = Array::from_values(vm, values)?;
+        for (index, (&key, &value)) in keys.iter().zip(values).enumerate() {
+            item(vm, Key::from_word(key), value).map(|item| {
+                if item != value {
+                    items.set(vm, index, item)
+                }
+            })?;
         }
         return Ok(items.into());
     }
+    let items = Array::with_capacity(vm, object.shape(vm).field_count())?;
     object.for_each_enumerable(
         vm,
         |_, key| key.as_symbol().is_none(),

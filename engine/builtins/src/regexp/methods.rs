@@ -103,7 +103,7 @@ pub fn exec(vm: &mut Vm, this: Value, args: Args) -> Completion {
 pub fn test(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let (object, subject) = operands(vm, this, args.values, "test")?;
     Ok(match RegExp::untouched(vm, this) {
-        Some(regexp) => regexp.advance(vm, subject)?.is_some().into(),
+        Some(regexp) => regexp.test(vm, subject)?.into(),
         None => regexp_exec(vm, object, subject)?.is_some().into(),
     })
 }

@@ -187,17 +187,11 @@ pub fn includes(vm: &mut Vm, this: Value, args: Args) -> Completion {
 pub fn starts_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let (string, prefix) = operands(vm, this, args, "startsWith")?;
     let start = clamped(vm, args.get(1), string.len(), 0)?;
-    Ok((start + prefix.len() <= string.len() && stands_at(vm, string, start, prefix)?).into())
+    string.has_at(vm, prefix, start).map(Value::from)
 }
 
 pub fn ends_with(vm: &mut Vm, this: Value, args: Args) -> Completion {
     let (string, suffix) = operands(vm, this, args, "endsWith")?;
     let end = clamped(vm, args.get(1), string.len(), string.len())?;
-    Ok((suffix.len() <= end && stands_at(vm, string, end - suffix.len(), suffix)?).into())
-}
-
-#[inline]
-fn stands_at(vm: &mut Vm, string: JsString, start: usize, part: JsString) -> Result<bool> {
-    let (units, part) = (string.units(vm)?, part.units(vm)?);
-    units.slice(start..start + part.len()).equals(vm, part)
+    Ok((suffix.len() <= end && string.has_at(vm, suffix, end - suffix.len())?).into())
 }

@@ -164,7 +164,12 @@ impl Object {
         if source.is_nullish() {
             return Ok(());
         }
-        source.to_object(vm)?.for_each_enumerable(vm, wanted, |vm, key, value| {
+        let source = source.to_object(vm)?;
+        let has_fields = source.plain_shape(vm).is_some();
+        source.for_each_enumerable(vm, wanted, |vm, key, value| {
+            if has_fields && vm.write_by_case(crate::cache::Access::Define, self, key, value) {
+                return Ok(());
+            }
             self.create_growing(vm, key, value, super::Growth::Named).map(drop)
         })
     }

@@ -10,7 +10,9 @@ pub use windlass_regexp::Flags;
 
 use crate::intrinsics::CommonShape;
 use crate::watch::Record;
-use crate::{Attributes, CellType, Class, Completion, JsString, Key, Object, Protector, Result, Shape, Value, Vm, key};
+use crate::{
+    Attributes, CellType, Class, Completion, JsString, Key, Object, Protector, Result, Shape, Units, Value, Vm, key,
+};
 
 pub static REGEXP: Class = Class::new("RegExp", 2).with_fields(1);
 
@@ -105,6 +107,20 @@ impl RegExp {
             self.set_last_index(vm, found.as_ref().map_or(0, |range| range.end))?;
         }
         Ok(found.map(|_| pattern))
+    }
+
+    /// Whether `RegExpBuiltinExec` finds a match.
+    #[inline]
+    pub fn test(self, vm: &mut Vm, subject: JsString) -> Result<bool> {
+        match subject.flat_units() {
+            Some(Units::Latin1(&[unit]))
+                if !self.pattern().flags().has(Flags::GLOBAL | Flags::STICKY)
+                    && self.plain_last_index(vm).is_some() =>
+            {
+                self.pattern().matches_unit(vm, subject, unit)
+            }
+            _ => Ok(self.advance(vm, subject)?.is_some()),
+        }
     }
 
     /// `RegExpBuiltinExec`

@@ -36,6 +36,8 @@ pub(super) struct Compiled {
     /// For each width of subject, the steps left until machine code is asked for, or zero once it was.
     budgets: [std::cell::Cell<usize>; 2],
     charge: RefCell<Charge>,
+    /// Two bits for each subject that is one Latin-1 unit.
+    pub unit_outcomes: [std::cell::Cell<u64>; 8],
 }
 
 impl Pattern {
@@ -106,8 +108,15 @@ impl Pattern {
             self.0.set(vm, NAMES, names);
         }
         let budget = if vm.tiering.eager { 1 } else { STEPS_PER_PROGRAM + STEPS_PER_INSTRUCTION * program.code.len() };
-        let compiled =
-            External::new(vm, Compiled { program: Arc::new(program), budgets: [budget.into(), budget.into()], charge });
+        let compiled = External::new(
+            vm,
+            Compiled {
+                program: Arc::new(program),
+                budgets: [budget.into(), budget.into()],
+                charge,
+                unit_outcomes: Default::default(),
+            },
+        );
         self.0.set(vm, OWNER, compiled);
         let address = std::ptr::from_ref(compiled.get::<Compiled>().expect("it has this type"));
         self.0.set(vm, COMPILED, Value::raw(address as u64));

@@ -12,6 +12,10 @@ const KEPT_SCRATCH: usize = 32 << 10;
 /// What starting a search costs, in steps of the interpreter.
 const STEPS_PER_SEARCH: usize = 16;
 
+/// What is known of a subject of one unit.
+const FAILS: u64 = 1;
+const MATCHES: u64 = 2;
+
 /// A runtime's state for searching, made on first use.
 #[derive(Default)]
 pub(crate) struct Searches {
@@ -59,6 +63,26 @@ impl Pattern {
         vm.searches = Some(searches);
         std::hint::black_box(self);
         Ok(if found.map_err(|Stopped| Throw)? { vm.group(0) } else { None })
+    }
+
+    /// Searches a subject of this one unit, as scanners do with each that they read, and remembers the outcome.
+    #[inline]
+    pub(super) fn matches_unit(self, vm: &mut Vm, subject: JsString, unit: u8) -> Result<bool> {
+        let (outcomes, shift) = (&self.compiled(vm)?.unit_outcomes[usize::from(unit / 32)], unit % 32 * 2);
+        match (outcomes.get() >> shift & 3, &mut vm.searches) {
+            (FAILS, _) => Ok(false),
+            (MATCHES, Some(searches)) => {
+                searches.last_start = 0;
+                vm.roots.last_match = [Some(self.into()), Some(subject.into()), Some(subject.into())];
+                Ok(true)
+            }
+            _ => {
+                let found = self.search(vm, subject, 0)?.is_some();
+                outcomes.set(outcomes.get() | if found { MATCHES } else { FAILS } << shift);
+                std::hint::black_box(self);
+                Ok(found)
+            }
+        }
     }
 
     /// The number of groups, counting the whole match.

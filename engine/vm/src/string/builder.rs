@@ -1,8 +1,11 @@
 //! Builds a string piece by piece, in Latin-1 for as long as it can. Its buffer is charged, and its length checked.
 
+use super::concat::{text_length, write_text};
 use super::units::copy_bytes;
 use crate::limits::PIECE;
 use crate::{Charge, JsString, Result, Units, Vm};
+
+const LONGEST_INT32: usize = "-2147483648".len();
 
 #[derive(Default)]
 pub struct StringBuilder {
@@ -161,6 +164,13 @@ impl StringBuilder {
     /// Appends `Number::toString` of a number.
     #[inline]
     pub fn push_number(&mut self, vm: &mut Vm, number: f64) -> Result<()> {
+        let (int, start) = (number as i32, self.narrow.len());
+        if f64::from(int) == number && self.narrow.capacity() - start >= LONGEST_INT32 {
+            self.narrow.extend_from_slice(&[0; LONGEST_INT32]);
+            self.narrow.truncate(start + text_length(int));
+            write_text(int, &mut self.narrow[start..]);
+            return Ok(());
+        }
         crate::number::with_text(number, |text| self.push_units(vm, text))
     }
 

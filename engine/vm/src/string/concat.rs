@@ -7,13 +7,13 @@ use crate::{Result, Value, Vm, number};
 
 /// The number of characters in an int32's text.
 #[inline(always)]
-fn text_length(int: i32) -> usize {
+pub(super) fn text_length(int: i32) -> usize {
     int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(int < 0)
 }
 
 /// Writes in place, since copying digits that were just written to a buffer stalls the processor.
 #[inline(always)]
-fn write_text(int: i32, text: &mut [u8]) {
+pub(super) fn write_text(int: i32, text: &mut [u8]) {
     let mut rest = int.unsigned_abs();
     for digit in text.iter_mut().rev() {
         (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);

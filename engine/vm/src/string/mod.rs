@@ -303,6 +303,17 @@ impl JsString {
         Ok(flat.flat_units().expect("the copy is flat"))
     }
 
+    /// Whether `part` stands at a position, which must lie within the string.
+    #[inline(always)]
+    pub fn has_at(self, vm: &mut Vm, part: JsString, start: usize) -> Result<bool> {
+        let end = start + part.len();
+        if end > self.len() {
+            return Ok(false);
+        }
+        let (units, part) = (self.units(vm)?, part.units(vm)?);
+        units.slice(start..end).equals(vm, part)
+    }
+
     /// The units in `range`, which must lie within the string.
     pub fn substring(self, vm: &mut Vm, range: std::ops::Range<usize>) -> Result<JsString> {
         match self.flat_units() {

@@ -139,7 +139,7 @@ impl<'a> Units<'a> {
     }
 
     /// Whether the units are the same. A long comparison can be ended.
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, vm: &Vm, other: Units) -> Result<bool> {
         if self.len() <= PIECE { Ok(self == other) } else { self.compare(vm, other).map(Ordering::is_eq) }
     }

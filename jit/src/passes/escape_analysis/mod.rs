@@ -3,8 +3,9 @@
 //! Until then the cell is *virtual*: its words are values of the graph, loads and stores are gone, and exits are told
 //! how to make it. Where it escapes it is allocated with the words that it has by then, so a constructor's stores and
 //! shape changes fold into one allocation, with no barrier. A cell that is virtual on entry to a loop stays so, unless
-//! it turns out to escape inside; the pass then starts again, and allocates it first. A phi of virtual cells that are
-//! alike, and that nothing else refers to any more, becomes a virtual cell itself.
+//! it turns out to escape inside; the pass then starts again, and allocates it first.
+
+mod phis;
 
 use crate::ir::*;
 use hashbrown::{HashMap, HashSet};
@@ -42,6 +43,8 @@ pub fn run(graph: &mut Graph) -> bool {
             replacements: Replacements::default(),
             at_end: vec![None; graph.blocks.len()],
             at_header: HashMap::new(),
+            carried: HashMap::new(),
+            original_phis: vec![],
             cells: vec![],
             block: BlockId(0),
             snapshot: None,
@@ -99,6 +102,9 @@ struct Pass<'a> {
     replacements: Replacements,
     at_end: Vec<Option<Cells>>,
     at_header: HashMap<BlockId, Cells>,
+    carried: HashMap<BlockId, Vec<phis::Carried>>,
+    /// The phis that the current block had before the pass.
+    original_phis: Vec<NodeId>,
     cells: Cells,
     block: BlockId,
     /// The last state that was rewritten and what it became, unless a cell has changed since.
@@ -237,7 +243,12 @@ impl Pass<'_> {
     fn visit(&mut self, position: usize, block: BlockId) {
         (self.block, self.snapshot) = (block, None);
         let entries = self.graph.entries(block).to_vec();
-        let joined = self.join_cells(position, &entries);
+        self.original_phis = self.graph[block].phis.clone();
+        let joined = match entries[..] {
+            [from] if self.graph[block].header.is_some() => self.carry_cells(position, from),
+            [] | [_] => vec![],
+            _ => self.join_cells(position, &entries),
+        };
         entries.iter().for_each(|&from| self.cross(from, block));
         self.cells = match entries[..] {
             [] => vec![],
@@ -308,93 +319,6 @@ impl Pass<'_> {
             _ => return false,
         }
         self.set(inputs[0], Cell::Virtual(layout, words));
-        true
-    }
-
-    /// Turns the phis of the current block into virtual cells where it can, and gives those.
-    fn join_cells(&mut self, position: usize, entries: &[BlockId]) -> Cells {
-        let (mut joined, phis) = (vec![], self.graph[self.block].phis.clone());
-        if entries.len() < 2 {
-            return joined;
-        }
-        let inputs_of = |pass: &Self, phi: NodeId| -> Inputs {
-            pass.graph[phi].inputs.iter().map(|&it| pass.replacements.get(it)).collect()
-        };
-        for &phi in &phis {
-            let inputs = inputs_of(self, phi);
-            if self.alike(entries, &inputs).is_none() {
-                continue;
-            }
-            // For each edge, the cells that something else can still reach.
-            let shared: Vec<Vec<NodeId>> = entries
-                .iter()
-                .enumerate()
-                .map(|(edge, from)| {
-                    let cells = self.at_end[from.index()].as_ref().expect("it was visited");
-                    let others = phis.iter().filter(|&&other| other != phi).map(|&other| inputs_of(self, other)[edge]);
-                    reachable(cells, self.still_used(cells, position).into_iter().chain(others).collect())
-                })
-                .collect();
-            if self.join_cell(phi, entries, &inputs, &shared, &mut joined) {
-                self.graph[self.block].phis.retain(|&other| other != phi);
-            }
-        }
-        joined
-    }
-
-    /// The layout and each edge's words, if the values are virtual cells of one layout.
-    fn alike(&self, entries: &[BlockId], values: &[NodeId]) -> Option<(Layout, Vec<Rc<Vec<NodeId>>>)> {
-        let cell = |(from, value): (&BlockId, &NodeId)| match self.at_end[from.index()]
-            .iter()
-            .flatten()
-            .find(|cell| cell.0 == *value)?
-        {
-            (_, Cell::Virtual(layout, words)) => Some((*layout, words.clone())),
-            (_, Cell::Allocated(_)) => None,
-        };
-        let cells: Vec<_> = entries.iter().zip(values).map(cell).collect::<Option<_>>()?;
-        let agree = cells.iter().all(|(layout, words)| (*layout, words.len()) == (cells[0].0, cells[0].1.len()));
-        agree.then(|| (cells[0].0, cells.into_iter().map(|cell| cell.1).collect()))
-    }
-
-    /// Makes `name` stand for one cell on each edge. Only an array's slots come along; cells that refer to others are
-    /// left alone.
-    fn join_cell(
-        &mut self,
-        name: NodeId,
-        entries: &[BlockId],
-        values: &[NodeId],
-        shared: &[Vec<NodeId>],
-        joined: &mut Cells,
-    ) -> bool {
-        let Some((layout, words)) = self.alike(entries, values) else { return false };
-        let column = |index: usize| -> Inputs { words.iter().map(|words| words[index]).collect() };
-        let is_virtual = |pass: &Self, index: usize| {
-            entries.iter().zip(column(index)).any(|(&from, word)| pass.alike(&[from], &[word]).is_some())
-        };
-        let slots = Field::ARRAY_SLOTS
-            .input()
-            .filter(|&index| layout.kind == windlass_vm::Kind::Array && is_virtual(self, index));
-        if values.iter().zip(shared).any(|(value, shared)| shared.contains(value))
-            || (0..words[0].len()).any(|index| Some(index) != slots && is_virtual(self, index))
-        {
-            return false;
-        }
-        let inner =
-            slots.map(|_| self.graph.add(Node::new(Op::Phi, &[], self.graph[name].origin).typed(Type::INTERNAL)));
-        if slots
-            .zip(inner)
-            .is_some_and(|(index, inner)| !self.join_cell(inner, entries, &column(index), shared, joined))
-        {
-            return false;
-        }
-        let merged = (0..words[0].len()).map(|index| {
-            inner.filter(|_| Some(index) == slots).unwrap_or_else(|| {
-                let real = self.on_edges(entries, &column(index));
-                self.join_words(entries, &real, name)
-            })
-        });
-        joined.push((name, Cell::Virtual(layout, Rc::new(merged.collect()))));
         true
     }
 
@@ -553,5 +477,6 @@ impl Pass<'_> {
                 }
             }
         });
+        self.close_carried(header, &assumed);
     }
 }
