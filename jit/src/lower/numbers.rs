@@ -402,10 +402,13 @@ impl Lowering<'_> {
             FloatOp::Trunc if rounds => ins.trunc(left),
             FloatOp::Round if rounds => {
                 let above = ins.ceil(left);
-                let [half, one] = [0.5, 1.0].map(|number| self.builder.ins().f64const(number));
-                let (middle, below) = (self.builder.ins().fsub(above, half), self.builder.ins().fsub(above, one));
+                let half = self.builder.ins().f64const(0.5);
+                let middle = self.builder.ins().fsub(above, half);
+                // A select of floats would be a branch, which nothing can predict here.
                 let is_below = self.builder.ins().fcmp(FloatCC::GreaterThan, middle, left);
-                self.builder.ins().select(is_below, below, above)
+                let excess = self.builder.ins().uextend(I32, is_below);
+                let excess = self.builder.ins().fcvt_from_sint(F64, excess);
+                self.builder.ins().fsub(above, excess)
             }
             FloatOp::Floor => function(self, math::floor as *const () as usize),
             FloatOp::Ceil => function(self, math::ceil as *const () as usize),

@@ -122,16 +122,24 @@ impl Reducer {
         }
     }
 
-    /// `Math.floor(a / b)` of an int32 and a positive power of two, as a shift.
+    /// `Math.floor(a / b)` of an int32 and a positive constant, in integers.
     pub fn floored_quotient(&mut self, quotient: NodeId) -> Option<NodeId> {
         let (Op::Float(FloatOp::Divide), &[left, right]) = (self.graph[quotient].op, &self.graph[quotient].inputs[..])
         else {
             return None;
         };
         let (left, right) = self.signed_source(left).zip(self.signed_source(right))?;
-        let divisor = self.graph.int_of(right).filter(|&divisor| divisor > 0 && divisor.count_ones() == 1)?;
-        let shift = self.graph.int(divisor.ilog2() as i32);
-        Some(self.derive(quotient, Op::Int(IntOp::ShiftRight), &[left, shift]))
+        let divisor = self.graph.int_of(right).filter(|&divisor| divisor > 0)?;
+        let [shift, sign] = [divisor.ilog2() as i32, 31].map(|it| self.graph.int(it));
+        let mut derive = |op, operands: [NodeId; 2]| self.derive(quotient, Op::Int(op), &operands);
+        if divisor.count_ones() == 1 {
+            return Some(derive(IntOp::ShiftRight, [left, shift]));
+        }
+        // Flipping a negative number's bits before and after makes the division round down.
+        let mask = derive(IntOp::ShiftRight, [left, sign]);
+        let natural = derive(IntOp::Xor, [left, mask]);
+        let whole = derive(IntOp::Divide, [natural, right]);
+        Some(derive(IntOp::Xor, [whole, mask]))
     }
 
     /// A bound on the magnitude of a node that is sure to be a whole number, worked out without rounding.

@@ -8,7 +8,7 @@ const EXPRESSIONS: &str =
     a < b; a >= b; a == b; a === b; !a; a ? 1 : 2; (a + b) | 0; (a * b) | 0; (a / b) | 0; (a % b) | 0; a * 3 >>> 0;
     a / 7 | 0; a % 7; a % 8; (a >>> 0) < (b >>> 0); (a >>> 0) % (b >>> 0) | 0; Math.min(a, b); Math.max(a | 0, b | 0);
     Math.round(a); Math.floor(a); Math.abs(a | 0); Math.imul(a, b); [a, b][b]; ({ a, b }).a; 'xy'.charCodeAt(a);
-    a * 1; a / 4; Math.floor(a / 4); a - 1; (a & 255) + b; Math.sign(a); Math.max(a, b, 1); Number.isInteger(a); isNaN(a);
+    a * 1; a / 4; Math.floor(a / 4); Math.floor(a / 7); 'abc'.slice(a, b); 'abc'.substring(a, b); 'a1'.startsWith('1', a); a - 1; (a & 255) + b; Math.sign(a); Math.max(a, b, 1); Number.isInteger(a); isNaN(a);
     Number.isSafeInteger(a); Object.is(a, b); [1, 2].at(a); Number(a); String(a); a + ':' + b; a % 2.5; (a + 0.5) % b;
     (c => (c[0] = a, c[0]))(new Uint8ClampedArray(1))";
 

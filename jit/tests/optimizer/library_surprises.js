@@ -101,3 +101,14 @@ run("a bound function that is asked for its name", (i) => {
   if (i > 50) Object.defineProperty(target, "name", { value: "renamed" });
   return i > 30 ? [bound.name, bound.length, bound(1)] : bound(2);
 });
+
+run("an array that is passed in place", (i) => {
+  const list = i > 50 ? [1, , 3] : [1, 2, i];
+  const change = (a, b, c) => (list.fill(0), [a, b, c, list]);
+  return [change.apply(null, list), (i > 40 ? Array.of : change)(...list), ((...all) => all === list)(...list)];
+});
+
+run("a pattern that has seen the character before", (i) => {
+  const character = "a1é€"[i % 4];
+  return [/(\d)|é/.test(character), RegExp.$1, RegExp.input];
+});

@@ -75,6 +75,13 @@ fn cells_from_two_branches_are_not_made() {
 }
 
 #[test]
+fn an_object_that_each_iteration_replaces_is_made_once() {
+    let source = "function f(n) { let sum = { x: 0, y: 0 }; for (let i = 0; i < n; i++) sum = { x: sum.y + 1, y: sum.x }; return sum }";
+    let graph = graph(source, "f(9)");
+    assert!(graph.matches("Allocate").count() == 1 && graph.rfind("Poll") < graph.find("Allocate"), "{graph}");
+}
+
+#[test]
 fn a_rest_parameter_that_is_only_indexed_is_not_made() {
     let source = "function nth(i, ...all) { return all[i] } function f(i, x) { return nth(i, x, 2, 3) }";
     assert_snapshot!(graph(source, "f(0, 1) + f(2, 1)"));

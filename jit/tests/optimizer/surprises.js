@@ -173,3 +173,22 @@ run("a stored typeof at an exit", (i) => {
   const type = typeof [i, "s", null, run][i % 4];
   return (type === "object" ? 1 : 2) + (i > 50 ? type : 1);
 });
+
+run("an object that each iteration replaces, and some keep", (i) => {
+  let now = { x: 1, y: 2 }, before = null;
+  for (let k = 0; k < i % 7; k++) {
+    if (i > 40 && k === 2) kept = now;
+    if (i > 50) before = now;
+    now = { x: now.y + (i === 58 ? "s" : k), y: now.x };
+  }
+  return [now.x, now.y, before?.x, kept === before, kept === now];
+});
+
+run("two variables that get the same new object", (i) => {
+  let a = { n: 0 }, b = { n: 1 };
+  for (let k = 0; k < i % 5; k++) {
+    a.n += 10;
+    a = b = { n: a.n + b.n };
+  }
+  return [a.n, b.n, a === b];
+});

@@ -14,7 +14,12 @@ pub fn to_string(vm: &mut Vm, this: Value, _: Args) -> Completion {
 impl Sequence {
     pub fn join(&self, vm: &mut Vm, args: Args) -> Completion {
         let separator = args.get(0).defined().map_or(Ok(name!(",")), |separator| separator.to_string(vm))?;
-        self.join_by(vm, separator, |_, item| Ok(item))
+
+        let regular = self.as_regular(vm).filter(|_| vm.roots.joining.is_none());
+        match regular.and_then(|array| JsString::join_few(vm, array.values(), separator)) {
+            Some(joined) => joined.map(Value::from),
+            None => self.join_by(vm, separator, |_, item| Ok(item)),
+        }
     }
 
     pub fn to_locale_string(&self, vm: &mut Vm, args: Args) -> Completion {

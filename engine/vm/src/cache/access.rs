@@ -62,7 +62,7 @@ impl Site {
                 };
                 if plan.is_none() && context.state != State::Megamorphic && !key.is_private() {
                     // The site must not look as if its cases were all that it sees.
-                    let unknown = Case::new(vm, shape_id_of(receiver)?, key, super::case::Plan::of(Action::Generic));
+                    let unknown = Case::new(vm, shape_id_of(receiver)?, key, super::case::Plan::UNDECIDED);
                     self.add(vm, unknown, named);
                 }
                 let case = Case::new(vm, shape_id_of(receiver)?, key, plan?);
@@ -315,12 +315,12 @@ impl Vm {
 }
 
 impl Case {
-    /// Whether the case can take this value without its field's record being widened.
+    /// Whether the case is final, and can take this value without its field's record being widened.
     #[inline(always)]
     fn serves(self, access: Access, value: Value) -> bool {
         let writes_field =
             matches!(self.action(), Action::Inline | Action::Overflow | Action::AddInline | Action::AddOverflow);
-        access == Access::Load || !writes_field || self.handler().admits(value)
+        access == Access::Load || if writes_field { self.handler().admits(value) } else { !self.is_undecided() }
     }
 
     /// Stores a value that the case serves, unless that takes a call or a look-up.

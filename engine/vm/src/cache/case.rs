@@ -117,6 +117,9 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// For a computed key that has not led to a shape yet, and is to be worked out again when it comes back.
+    pub(super) const UNDECIDED: Plan =
+        Plan { action: Action::Generic, word: 1, record: Record::empty(), target: Value::UNDEFINED, watch: None };
     pub(super) fn of(action: Action) -> Plan {
         let word = match action {
             Action::Binding => Binding::VALUE,
@@ -172,6 +175,11 @@ impl Case {
     #[inline(always)]
     pub fn key(self) -> Key {
         Key::from_word(self.0.get(Case::KEY))
+    }
+
+    #[inline]
+    pub(super) fn is_undecided(self) -> bool {
+        (self.action(), self.handler().word) == (Plan::UNDECIDED.action, Plan::UNDECIDED.word)
     }
 
     /// The target of an action on a binding.

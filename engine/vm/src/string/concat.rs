@@ -23,6 +23,15 @@ pub(super) fn write_text(int: i32, text: &mut [u8]) {
     }
 }
 
+/// The length of a string or of an int32's text, and whether it is wide.
+#[inline(always)]
+fn measure(part: Value) -> Option<(usize, bool)> {
+    match part.as_int32() {
+        Some(int) => Some((text_length(int), false)),
+        None => part.as_string().map(|string| (string.len(), string.is_wide())),
+    }
+}
+
 fn part_string(vm: &mut Vm, part: Value) -> JsString {
     part.as_int32().map_or_else(|| JsString::assume(part), |int| number::to_string(vm, int.into()))
 }
@@ -48,7 +57,7 @@ impl JsString {
         }
         let (length, wide) = (self.len() + right.len(), self.is_wide() || right.is_wide());
         if length < JsString::MIN_INDIRECT {
-            return JsString::join_flat(vm, &[self.into(), right.into()], length, wide);
+            return JsString::join_flat(vm, &[self.into(), right.into()], None, length, wide);
         }
         JsString::check_length(vm, length)?;
         Ok(JsString::indirect(vm, length, wide, self, right.into()))
@@ -59,18 +68,29 @@ impl JsString {
     pub fn join(vm: &mut Vm, parts: &[Value]) -> Result<JsString> {
         let (mut length, mut longest, mut wide) = (0, 0, false);
         for &part in parts {
-            let (more, is_wide) = match part.as_int32() {
-                Some(int) => (text_length(int), false),
-                None => (JsString::assume(part).len(), JsString::assume(part).is_wide()),
-            };
+            let (more, is_wide) = measure(part).unwrap_or_default();
             (length, longest, wide) = (length + more, longest.max(more), wide | is_wide);
         }
         // Copying a long part again and again, as in s = `${s}…`, would take quadratic time.
         if length <= 128 * parts.len() && longest <= 256 {
-            JsString::join_flat(vm, parts, length, wide)
+            JsString::join_flat(vm, parts, None, length, wide)
         } else {
             JsString::join_long(vm, parts)
         }
+    }
+
+    /// Joins a few values with a separator, if they are all short strings or int32s.
+    pub fn join_few(vm: &mut Vm, items: &[Value], separator: JsString) -> Option<Result<JsString>> {
+        const MAX_ITEMS: usize = 256;
+        const MAX_LENGTH: usize = 1 << 16;
+        let (mut length, mut wide) =
+            (separator.len() * items.len().checked_sub(1).filter(|&gaps| gaps < MAX_ITEMS)?, separator.is_wide());
+        for &item in items {
+            let (more, is_wide) = measure(item)?;
+            (length, wide) = (length + more, wide | is_wide);
+        }
+        let separator = Some(separator.into()).filter(|_| !separator.is_empty());
+        (length <= MAX_LENGTH).then(|| JsString::join_flat(vm, items, separator, length, wide))
     }
 
     /// Makes a rope with as few nodes as the long parts allow.
@@ -84,26 +104,41 @@ impl JsString {
     }
 
     #[inline(always)]
-    fn join_flat(vm: &mut Vm, parts: &[Value], length: usize, wide: bool) -> Result<JsString> {
+    fn join_flat(
+        vm: &mut Vm,
+        parts: &[Value],
+        separator: Option<Value>,
+        length: usize,
+        wide: bool,
+    ) -> Result<JsString> {
         // Flat parts are copied by whole words, the last of which needs this much more room.
         let (kind, words) = JsString::flat_layout(length + if wide { 0 } else { 7 }, wide);
         let (joined, mut start) = (JsString::flat(vm.alloc_sized(kind, STRING_SHAPE, words)?, length), 0);
-        for &part in parts {
-            start += match part.as_int32() {
-                Some(int) if !wide => {
-                    write_text(int, &mut joined.buffer()[start..][..text_length(int)]);
-                    text_length(int)
-                }
-                None if !wide && JsString::assume(part).0.kind() == Kind::Latin1 => {
-                    joined.write_words(start, JsString::assume(part))
-                }
-                _ => joined.write_part(vm, start, part)?,
-            };
+        for (index, &part) in parts.iter().enumerate() {
+            if let Some(separator) = separator.filter(|_| index > 0) {
+                start += joined.append(vm, start, separator, wide)?;
+            }
+            start += joined.append(vm, start, part, wide)?;
         }
         Ok(joined)
     }
 
-    /// Copies a flat Latin-1 string with its padding into one from [`JsString::join_flat`], and gives its length.
+    /// Writes a part of a string from [`JsString::join_flat`], and gives its length.
+    #[inline(always)]
+    fn append(self, vm: &mut Vm, start: usize, part: Value, wide: bool) -> Result<usize> {
+        match part.as_int32() {
+            Some(int) if !wide => {
+                write_text(int, &mut self.buffer()[start..][..text_length(int)]);
+                Ok(text_length(int))
+            }
+            None if !wide && JsString::assume(part).0.kind() == Kind::Latin1 => {
+                Ok(self.write_words(start, JsString::assume(part)))
+            }
+            _ => self.write_part(vm, start, part),
+        }
+    }
+
+    /// Copies a flat Latin-1 string with its padding, and gives its length.
     #[inline(always)]
     fn write_words(self, start: usize, part: JsString) -> usize {
         let (to, mut at) = (self.0.word(JsString::UNITS).cast::<u8>().wrapping_add(start), 0);

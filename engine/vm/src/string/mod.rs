@@ -383,11 +383,14 @@ impl JsString {
     /// The order of the code units.
     #[inline]
     pub fn compare(self, vm: &mut Vm, other: JsString) -> Result<Ordering> {
-        if let (Some(Units::Latin1([left, ..])), Some(Units::Latin1([right, ..]))) =
-            (self.flat_units(), other.flat_units())
-            && left != right
-        {
-            return Ok(left.cmp(right));
+        const FEW: usize = 8;
+        if let (Some(Units::Latin1(left)), Some(Units::Latin1(right))) = (self.flat_units(), other.flat_units()) {
+            // Most strings differ before `memcmp` would have started.
+            match left.iter().zip(right).take(FEW).find(|(left, right)| left != right) {
+                Some((left, right)) => return Ok(left.cmp(right)),
+                None if left.len().min(right.len()) <= FEW => return Ok(left.len().cmp(&right.len())),
+                None => {}
+            }
         }
         let (left, right) = (self.units(vm)?, other.units(vm)?);
         left.compare(vm, right)
