@@ -63,9 +63,11 @@ pub fn run(graph: &mut Graph) -> bool {
 fn last_uses(graph: &Graph) -> Vec<usize> {
     let mut last = vec![0; graph.nodes.len()];
     for (position, &block) in graph.order.iter().enumerate() {
-        let states = graph[block].header.map(|header| header.entry).into_iter();
-        let mut states: Vec<_> =
-            states.chain(graph[block].nodes.iter().filter_map(|&node| graph[node].state)).collect();
+        // A loop's entry state belongs to the edge that leads in.
+        for used in graph[block].header.iter().flat_map(|header| graph.state_values(header.entry)) {
+            last[used.index()] = position - 1;
+        }
+        let mut states: Vec<_> = graph[block].nodes.iter().filter_map(|&node| graph[node].state).collect();
         states.dedup();
         let next_phis = graph[block].successors.iter().flat_map(|&next| &graph[next].phis);
         let inputs = graph[block].nodes.iter().chain(next_phis).flat_map(|&node| graph[node].inputs.iter().copied());
