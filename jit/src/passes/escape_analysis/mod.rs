@@ -69,8 +69,11 @@ fn last_uses(graph: &Graph) -> Vec<usize> {
         }
         let mut states: Vec<_> = graph[block].nodes.iter().filter_map(|&node| graph[node].state).collect();
         states.dedup();
-        let next_phis = graph[block].successors.iter().flat_map(|&next| &graph[next].phis);
-        let inputs = graph[block].nodes.iter().chain(next_phis).flat_map(|&node| graph[node].inputs.iter().copied());
+        let passed = graph[block].successors.iter().flat_map(|&next| {
+            let edges = graph[next].predecessors.iter().enumerate().filter(move |(_, from)| **from == block);
+            edges.flat_map(move |(edge, _)| graph[next].phis.iter().map(move |&phi| graph[phi].inputs[edge]))
+        });
+        let inputs = graph[block].nodes.iter().flat_map(|&node| graph[node].inputs.iter().copied()).chain(passed);
         let saved = states.into_iter().flat_map(|state| graph.state_values(state));
         inputs.chain(saved).for_each(|used| last[used.index()] = position);
     }
