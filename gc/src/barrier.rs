@@ -1,6 +1,7 @@
 //! The write barrier, and the remembered set that it feeds.
 //!
-//! Between collections, every slot of an old cell that points at a young one has its remembered bit. While marking is
+//! Between collections, every slot of an old cell that points at a young one has its remembered bit, or is in
+//! a listed ephemeron pair. While marking is
 //! on, every old cell whose address is stored into an old cell gets marked, and the slot is recorded if the cell is
 //! about to move. Young cells and roots need neither, because a cycle ends by promoting the first and rescanning
 //! the second.
@@ -9,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use crate::block::{Bitmap, CARD_BYTES};
-use crate::cell::{Cell, LARGE, NOT_POINTER, Run, Slot, WORD};
+use crate::cell::{Cell, LARGE, NOT_POINTER, Run, SHADED, Slot, WORD};
 use crate::heap::Heap;
 use crate::large;
 
@@ -44,6 +45,8 @@ impl Card {
 #[derive(Default)]
 pub(crate) struct RememberedSet {
     pub cards: Vec<Card>,
+    /// The key slots of ephemeron pairs, which unlike the cards keep nothing alive. One may come twice.
+    pub pairs: Vec<Slot>,
 }
 
 impl RememberedSet {
@@ -64,6 +67,7 @@ impl RememberedSet {
 
     pub fn clear(&mut self) {
         self.cards.drain(..).for_each(|card| card.bits.store(0, Relaxed));
+        self.pairs.clear();
     }
 }
 
@@ -94,6 +98,27 @@ impl Heap {
         }
     }
 
+    /// Writes an ephemeron pair. Unlike two stores, this lets a young key and its value die young.
+    ///
+    /// # Safety
+    /// As for [`Heap::store`] of each word, and `pair` is the slot of a key.
+    #[inline]
+    pub unsafe fn store_pair(&mut self, table: Cell, pair: *mut u64, words: [u64; 2]) {
+        // More pairs than there can be young keys would be repeats, which the cards take without growing.
+        let is_weak = table.is_old()
+            && Cell::from_word(words[0]).is_some_and(|key| !key.is_old())
+            && self.remembered.pairs.len() < self.policy.nursery.size / (2 * WORD);
+        if is_weak {
+            self.remembered.pairs.push(Slot(pair as usize));
+        }
+        for (slot, word) in Slot(pair as usize).pair().slots().zip(words) {
+            slot.atomic().store(word, Release);
+            if table.is_old() && !(is_weak && Cell::from_word(word).is_some_and(|cell| !cell.is_old())) {
+                self.barrier(table, slot, word);
+            }
+        }
+    }
+
     /// The barrier for a tagged word that has been stored into an old cell.
     ///
     /// # Safety
@@ -108,7 +133,9 @@ impl Heap {
         let Some(target) = Cell::from_word(word) else { return };
         if !target.is_old() {
             self.remembered.insert(owner, slot);
-        } else if let Some(cycle) = &mut self.cycle {
+        } else if let Some(cycle) = &mut self.cycle
+            && !target.has(SHADED)
+        {
             cycle.note_store(slot, target);
         }
     }
@@ -179,9 +206,8 @@ impl Heap {
     fn shade_shape(&mut self, cell: Cell) {
         if cell.is_old()
             && let Some(cycle) = &mut self.cycle
-            && let Some(&Some(shape)) = self.shapes.get(cell.header().shape.load(Relaxed) as usize)
         {
-            cycle.shade(shape);
+            cycle.shade_shape(cell, &self.shapes);
         }
     }
 }

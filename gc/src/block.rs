@@ -21,12 +21,15 @@ pub(crate) const BLOCK_FOOTPRINT: usize = CHUNK_BYTES / (64 - FIRST_BLOCK);
 
 const _: () = assert!(64 * size_of::<Info>() <= FIRST_BLOCK * BLOCK_BYTES / 64);
 
+/// A bit for each word of a block.
+pub(crate) type BlockBits = [u64; BLOCK_WORDS / 64];
+
 /// One of a chunk's bitmaps. Each has a single writer at any time, so no update needs to be atomic as a whole.
 #[derive(Clone, Copy)]
 pub(crate) enum Bitmap {
     /// The headers of old cells that the last sweep found alive, or that came later.
     Cells,
-    /// The headers of cells that the marker has reached.
+    /// Every word of the cells that the marker has reached.
     Marks,
     /// The slots of old cells that may point at young ones.
     Remembered,
@@ -36,8 +39,13 @@ impl Bitmap {
     /// The word that holds the bit of `address`.
     #[inline(always)]
     pub fn word(self, address: usize) -> &'static AtomicU64 {
-        let bitmap = (address & !(CHUNK_BYTES - 1)) + self as usize * BLOCK_BYTES;
-        Slot(bitmap + address % CHUNK_BYTES / CARD_BYTES * WORD).atomic()
+        Slot(self.address(address)).atomic()
+    }
+
+    /// Where that word would be, for any `address`.
+    #[inline(always)]
+    pub fn address(self, address: usize) -> usize {
+        (address & !(CHUNK_BYTES - 1)) + self as usize * BLOCK_BYTES + address % CHUNK_BYTES / CARD_BYTES * WORD
     }
 
     #[inline(always)]
@@ -56,9 +64,26 @@ impl Bitmap {
         word.store(word.load(Relaxed) | Self::bit(address), Relaxed);
     }
 
-    pub fn clear(self, address: usize) {
-        let word = self.word(address);
-        word.store(word.load(Relaxed) & !Self::bit(address), Relaxed);
+    /// Sets the bit of every word of a run that is not empty.
+    #[inline(always)]
+    pub fn set_run(self, run: Run) {
+        self.update(run, |bits, mask| bits | mask);
+    }
+
+    pub fn clear_run(self, run: Run) {
+        self.update(run, |bits, mask| bits & !mask);
+    }
+
+    #[inline(always)]
+    fn update(self, run: Run, change: impl Fn(u64, u64) -> u64) {
+        let (mut address, last) = (run.start, run.end - WORD);
+        let apply = |address, mask| self.word(address).store(change(self.word(address).load(Relaxed), mask), Relaxed);
+        let mut mask = Self::bit(address).wrapping_neg();
+        while address / CARD_BYTES != last / CARD_BYTES {
+            apply(address, mask);
+            (address, mask) = (address + CARD_BYTES, !0);
+        }
+        apply(address, mask & (Self::bit(last) << 1).wrapping_sub(1));
     }
 
     /// The words that describe `block`.
@@ -66,6 +91,12 @@ impl Bitmap {
     pub fn of(self, block: Block) -> &'static [AtomicU64; BLOCK_WORDS / 64] {
         // SAFETY: the words of one block's bits are adjacent.
         unsafe { &*(self.word(block.0).as_ptr() as *const _) }
+    }
+
+    /// Starts to fetch the bits of `run`.
+    #[inline]
+    pub fn prefetch(self, run: Run) {
+        Run { start: self.address(run.start) & !63, end: self.address(run.end - WORD) + WORD }.prefetch();
     }
 
     pub fn clear_block(self, block: Block) {
@@ -103,7 +134,6 @@ pub(crate) enum Flag {
 
 #[repr(C, align(16))]
 struct Info {
-    marked_words: AtomicU16,
     occupied_words: AtomicU16,
     flags: [AtomicBool; Flag::Held as usize + 1],
 }
@@ -152,17 +182,6 @@ impl Block {
         self.info().flags[flag as usize].store(value, Relaxed);
     }
 
-    /// The size of the cells that the marker has reached in this cycle.
-    #[inline(always)]
-    pub fn marked_words(self) -> usize {
-        self.info().marked_words.load(Relaxed) as usize
-    }
-
-    #[inline(always)]
-    pub fn set_marked_words(self, words: usize) {
-        self.info().marked_words.store(words as u16, Relaxed);
-    }
-
     /// The size of the old cells. A block whose holes have been handed out counts as full.
     pub fn occupied_words(self) -> usize {
         self.info().occupied_words.load(Relaxed) as usize
@@ -172,11 +191,40 @@ impl Block {
         self.info().occupied_words.store(words as u16, Relaxed);
     }
 
-    /// The cells that have their bit in `bitmap`, in order of address.
+    /// The addresses whose bits are set in what `bits` gives for the number of each card, in order.
+    #[inline(always)]
+    fn select(self, mut bits: impl FnMut(usize) -> u64) -> impl Iterator<Item = usize> {
+        (0..BLOCK_BYTES / CARD_BYTES).flat_map(move |card| addresses(self.0 + card * CARD_BYTES, bits(card)))
+    }
+
+    /// The old cells that `choose` picks, given a word of marks.
+    #[inline(always)]
+    fn cells_where(self, choose: impl Fn(u64) -> u64) -> impl Iterator<Item = Cell> {
+        let (cells, marks) = (Bitmap::Cells.of(self), Bitmap::Marks.of(self));
+        self.select(move |card| cells[card].load(Relaxed) & choose(marks[card].load(Relaxed))).map(Cell::at)
+    }
+
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        self.select(move |card| Bitmap::Cells.of(self)[card].load(Relaxed)).map(Cell::at)
+    }
+
+    pub fn marked_cells(self) -> impl Iterator<Item = Cell> {
+        self.cells_where(|marks| marks)
+    }
+
+    pub fn unmarked_cells(self) -> impl Iterator<Item = Cell> {
+        self.cells_where(|marks| !marks)
+    }
+
+    /// The gaps between the `occupied` words.
     #[inline]
-    pub fn cells(self, bitmap: Bitmap) -> impl Iterator<Item = Cell> {
-        let cards = bitmap.of(self).iter().enumerate();
-        cards.flat_map(move |(card, bits)| addresses(self.0 + card * CARD_BYTES, bits.load(Relaxed))).map(Cell::at)
+    pub fn holes(self, occupied: &BlockBits) -> impl Iterator<Item = Run> {
+        let (end, mut carry) = (self.extent().end, 1);
+        let mut edges = self.select(move |card| {
+            let bits = occupied[card];
+            bits ^ (bits << 1 | std::mem::replace(&mut carry, bits >> 63))
+        });
+        std::iter::from_fn(move || Some(Run { start: edges.next()?, end: edges.next().unwrap_or(end) }))
     }
 
     /// The last old cell that starts at or before `address`, which lies in this block.
@@ -190,18 +238,45 @@ impl Block {
 
     pub fn clear_marks(self) {
         Bitmap::Marks.clear_block(self);
-        self.set_marked_words(0);
         self.set(Flag::HasKeys, false);
         self.set(Flag::Evacuating, false);
     }
 
-    /// Makes an old block without remembered slots a free one.
+    /// Makes an old block without marks or remembered slots a free one.
     pub fn reset(self) {
         Bitmap::Cells.clear_block(self);
-        if self.marked_words() != 0 {
-            self.clear_marks();
-        }
         self.set_occupied_words(0);
         self.info().flags.iter().for_each(|flag| flag.store(false, Relaxed));
+    }
+}
+
+/// A superset of some blocks, by the low bits of their numbers, that fits in a few cache lines.
+#[derive(Clone)]
+pub(crate) struct BlockFilter([u64; 64]);
+
+impl BlockFilter {
+    pub const ALL: BlockFilter = BlockFilter([!0; 64]);
+
+    #[inline(always)]
+    fn position(address: usize) -> (usize, u64) {
+        (address / BLOCK_BYTES / 64 % 64, 1 << (address / BLOCK_BYTES % 64))
+    }
+
+    /// Admits the addresses in `extents`.
+    pub fn of(extents: impl Iterator<Item = Run>) -> BlockFilter {
+        let mut filter = BlockFilter([0; 64]);
+        for run in extents {
+            for address in (Block::containing(run.start).0..run.end).step_by(BLOCK_BYTES).take(64 * 64) {
+                let (word, bit) = BlockFilter::position(address);
+                filter.0[word] |= bit;
+            }
+        }
+        filter
+    }
+
+    #[inline(always)]
+    pub fn admits(&self, address: usize) -> bool {
+        let (word, bit) = BlockFilter::position(address);
+        self.0[word] & bit != 0
     }
 }

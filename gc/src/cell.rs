@@ -1,7 +1,7 @@
 //! The layout of a cell: one header word, then words that its kind's [`Layout`] describes.
 //!
 //! A [`Cell`], [`Slot`] or [`Run`] is only ever made from memory that a heap holds, which is why their accessors are
-//! safe inside this crate. Only the mutator writes headers; the marker keeps its bits on the side.
+//! safe. Only the mutator writes headers; the marker keeps its bits on the side.
 
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -24,8 +24,8 @@ pub const LARGE: u8 = 1 << 2;
 pub(crate) const SURVIVED: [u8; 2] = [1 << 3, 1 << 4];
 /// The cell has moved to the address in its word 1.
 pub(crate) const FORWARDED: u8 = 1 << 5;
-/// The barrier has queued the cell for the marker.
-pub(crate) const SHADED: u8 = 1 << 6;
+/// The cell is old, and storing its address needs no barrier even while marking is on.
+pub const SHADED: u8 = 1 << 6;
 pub(crate) const PINNED: u8 = 1 << 7;
 
 pub(crate) const WORD: usize = size_of::<u64>();
@@ -47,7 +47,7 @@ pub struct Header {
 impl Header {
     /// The header of a cell in a `static` that all heaps share. It is never written, traced or moved.
     pub const fn immortal(shape: u32, kind: u8, words: u16) -> Header {
-        Header { shape: AtomicU32::new(shape), kind, state: AtomicU8::new(OLD | IMMORTAL), words }
+        Header { shape: AtomicU32::new(shape), kind, state: AtomicU8::new(OLD | IMMORTAL | SHADED), words }
     }
 }
 
@@ -70,16 +70,17 @@ pub struct Layout {
     pub traced: Range<u32>,
     /// Whether the header's `shape` names a shape cell, which this cell then keeps alive.
     pub has_shape: bool,
-    /// Runs once, on the mutator's thread, when the cell has died or the heap is dropped. It may touch no other cell.
+    /// Runs once, on whichever thread has the heap, when the cell has died or the heap is dropped. It may touch no
+    /// other cell.
     pub drop: Option<unsafe fn(Cell)>,
     pub weak: Weak,
 }
 
-/// Which references of a cell do not keep their targets alive. Only full collections clear them.
+/// Which references of a cell do not keep their targets alive.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Weak {
     No,
-    /// Word 1 is weak, and is zeroed when its target dies.
+    /// The first traced word is weak, and is zeroed by the first cycle that finds its target dead.
     Reference,
     /// The traced words are pairs of a key and a value, which lives only as long as the key does.
     Ephemerons,
@@ -93,9 +94,8 @@ impl Layout {
         Run { start: cell.slot(start).0, end: cell.slot(words.min(self.traced.end as usize).max(start)).0 }
     }
 
-    /// Every slot of `cell` that can hold a pointer, weak or not. One may come twice.
     pub(crate) fn slots(&self, cell: Cell) -> impl Iterator<Item = Slot> + use<> {
-        self.traced_run(cell, cell.words()).slots().chain((self.weak == Weak::Reference).then(|| cell.slot(1)))
+        self.traced_run(cell, cell.words()).slots()
     }
 
     /// Runs the destructor of a dead cell. The caller then forgets the cell, so that it runs once.
@@ -110,9 +110,21 @@ impl Layout {
 /// The address of a cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 #[repr(transparent)]
-pub struct Cell(pub NonNull<Header>);
+pub struct Cell(NonNull<Header>);
 
 impl Cell {
+    /// # Safety
+    /// The pointer is to a cell, which stays alive and in place for as long as it is used through the result.
+    #[inline(always)]
+    pub const unsafe fn from_raw(header: NonNull<Header>) -> Cell {
+        Cell(header)
+    }
+
+    #[inline(always)]
+    pub const fn as_raw(self) -> NonNull<Header> {
+        self.0
+    }
+
     /// The size in words, header included.
     #[inline(always)]
     pub fn words(self) -> usize {
@@ -263,6 +275,12 @@ impl Slot {
     pub fn next(self) -> Slot {
         Slot(self.0 + WORD)
     }
+
+    /// This slot and the next.
+    #[inline(always)]
+    pub fn pair(self) -> Run {
+        Run { start: self.0, end: self.0 + 2 * WORD }
+    }
 }
 
 /// A range of whole words of the heap.
@@ -312,6 +330,11 @@ impl Run {
     pub fn fill(self, word: u64) {
         // SAFETY: the run is heap memory that nothing else uses.
         unsafe { std::slice::from_raw_parts_mut(self.start as *mut u64, self.bytes() / WORD) }.fill(word);
+    }
+
+    #[inline]
+    pub fn prefetch(self) {
+        (self.start..self.end).step_by(64).for_each(crate::platform::prefetch);
     }
 
     pub fn poison(self) {

@@ -5,15 +5,14 @@
 //! Otherwise the helper thread takes over, and the mutator marks in short steps only while the helper lags.
 
 use std::mem::take;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::block::{BLOCK_BYTES, Block, CHUNK_BYTES};
-use crate::cell::{Cell, IMMORTAL, LARGE, Run, SHADED, Slot};
+use crate::block::{BLOCK_BYTES, Bitmap, CHUNK_BYTES, Flag};
+use crate::cell::Cell;
 use crate::compact::{self, Compaction, SlotLog};
+use crate::cycle::{Cycle, Totals};
 use crate::heap::Heap;
-use crate::helper::SharedMarker;
 use crate::mark::{Marker, is_live};
 use crate::policy::{SMALL_HEAP, STEP_BYTES};
 use crate::scavenge::Promotion;
@@ -37,7 +36,7 @@ pub enum Collection {
     Young,
     /// The young cells, all of which are promoted. Then free memory goes to other heaps. See [`Heap::wants_rest`].
     Rest,
-    /// All cells, in one pause, with every destructor run.
+    /// All cells, in one pause, with every destructor run, unless [`Roots::is_interrupted`].
     Full,
     /// As `Full`, then compacts and gives all free memory back.
     Shrink,
@@ -55,48 +54,11 @@ pub trait Roots {
     /// Lets weak lists of young cells learn, after each young collection, which have survived and where they now are.
     fn sweep_young(&mut self, _survivor: &dyn Fn(Cell) -> Option<Cell>) {}
     /// Lets weak tables forget their dead old cells: once in each cycle, before any of those is dropped or reused.
-    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool);
-}
-
-/// The mutator's side of a cycle whose marking is under way.
-pub(crate) struct Cycle {
-    shared: Arc<SharedMarker>,
-    /// Cells that the barrier has found unmarked, each with the `SHADED` bit.
-    shaded: Vec<Cell>,
-    /// Runs of cells promoted since the last pause.
-    pub promoted: Vec<Run>,
-    slots: SlotLog,
-    evacuating: Vec<Block>,
-    /// The old bytes, the external bytes and the total of young allocation when the cycle began.
-    initial: (usize, usize, usize),
-    /// How often the roots have been marked.
-    attempts: u32,
-}
-
-impl Cycle {
-    /// Makes sure that this cycle keeps an old cell.
-    #[inline]
-    pub fn shade(&mut self, cell: Cell) {
-        if !cell.has(SHADED) && !is_live(cell) {
-            cell.set_state(cell.state() | SHADED);
-            self.shaded.push(cell);
-        }
-    }
-
-    #[inline(never)]
-    pub fn note_store(&mut self, slot: Slot, target: Cell) {
-        if !target.has(IMMORTAL | LARGE) {
-            self.slots.note(slot, Block::of(target));
-        }
-        self.shade(target);
-    }
-
-    fn hand_over(&mut self, marker: &mut Marker) {
-        for cell in self.shaded.drain(..) {
-            cell.set_state(cell.state() & !SHADED);
-            marker.mark(cell);
-        }
-        marker.promoted.append(&mut self.promoted);
+    /// A big table can go by the list of the `dead`, which has the fixed and the large ones.
+    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool, dead: &[Cell]);
+    /// Whether a long pause should end early, and leave the rest of its work to later ones.
+    fn is_interrupted(&self) -> bool {
+        false
     }
 }
 
@@ -110,6 +72,7 @@ impl Heap {
         let (started, before) = (Instant::now(), self.footprint());
         self.verify();
         let stress_wants_cycle = self.policy.count_collection(self.cycle.is_some());
+        self.cycle.iter_mut().for_each(|cycle| cycle.credit_helper());
         if kind == Collection::Auto && self.helper_keeps_up() {
             return self.schedule();
         }
@@ -120,8 +83,8 @@ impl Heap {
             Collection::Young | Collection::Rest => self.collect_young(roots, false),
             Collection::Auto => self.collect_due(roots, stress_wants_cycle),
         };
-        self.sweep(SWEPT_BLOCKS_PER_PAUSE, SWEPT_LARGE_BYTES_PER_PAUSE);
-        self.release_spare(RELEASED_BLOCKS_PER_PAUSE);
+        self.sweep();
+        self.old.supply.trim(self.spare_allowance(), RELEASED_BLOCKS_PER_PAUSE);
         self.schedule();
         self.verify();
         self.record_pause(pause, started.elapsed(), before);
@@ -155,85 +118,108 @@ impl Heap {
         let cells = take(&mut self.nursery.bytes) + take(&mut self.young_large);
         let allocated = cells + take(&mut self.young_external);
         self.counts.allocated_bytes += cells;
-        let pause = if self.nursery.tenuring {
-            self.tenure();
+        let (pause, mut promoted) = if self.nursery.tenuring {
+            let promoted = self.tenure();
             roots.sweep_young(&Some);
-            Pause::Tenure
+            (Pause::Tenure, promoted)
         } else {
             let promotion = if promote_all { Promotion::ALL } else { self.policy.nursery.next_promotion() };
-            let survival = self.scavenge(roots, promotion);
+            let (survival, promoted) = self.scavenge(roots, promotion);
             self.counts.copied_bytes += survival.first + survival.second;
             if was_due && !self.policy.is_stressed() {
                 self.policy.nursery.after_scavenge(allocated, survival);
             }
-            Pause::Scavenge
+            (Pause::Scavenge, promoted)
         };
+        self.lifetimes.note(allocated, &promoted);
+        if let Some(cycle) = &mut self.cycle {
+            cycle.promoted.append(&mut promoted);
+        }
         self.aged_large = self.nursery.large.iter().map(|cell| cell.extent().bytes()).sum();
-        self.large.age_cache();
+        self.large.age_cache(self.counts.allocated_bytes);
         self.nursery.tenuring = self.policy.tenures_next();
         pause
     }
 
     fn rest(&mut self, roots: &mut dyn Roots) -> Pause {
         let pause = self.collect_young(roots, true);
-        self.release_all();
+        self.start_afresh();
+        self.release_spare(0, roots);
         self.rested_bytes = self.old.bytes;
         pause
     }
 
-    /// The nursery must be empty.
-    fn release_all(&mut self) {
+    fn release_spare(&mut self, kept_bytes: usize, roots: &dyn Roots) {
         self.large.release_cache();
-        self.old.supply.trim(0, usize::MAX);
+        while self.old.supply.trim(kept_bytes, 8 * RELEASED_BLOCKS_PER_PAUSE) && !roots.is_interrupted() {}
+    }
+
+    /// Forgets the sizes that the heap has grown to. The nursery must be empty.
+    fn start_afresh(&mut self) {
         self.policy.shrink();
         self.nursery.tenuring = false;
-        (self.work, self.remembered, self.nursery.runs, self.nursery.drops) = Default::default();
+        (self.work, self.remembered, self.lifetimes, self.nursery.runs, self.nursery.drops) = Default::default();
     }
 
     fn collect_all(&mut self, roots: &mut dyn Roots, shrink: bool) -> Pause {
         // What a cycle under way has marked may have died since.
         self.abandon_cycle();
-        self.sweep(usize::MAX, usize::MAX);
         let compaction = if self.policy.is_stressed() { Compaction::Everything } else { Compaction::Bounded };
-        self.begin_cycle(roots, compaction, usize::MAX);
-        self.sweep(usize::MAX, usize::MAX);
-        self.large.release_cache();
-        if !shrink {
-            self.release_spare(usize::MAX);
-            return Pause::Full;
+        // Only after one cycle is it known which blocks are sparse.
+        let is_complete = self.finish_sweeping(roots)
+            && self.whole_cycle(roots, compaction)
+            && (!shrink || self.whole_cycle(roots, Compaction::Thorough));
+        if !is_complete {
+            return Pause::Step;
         }
-        // Only now is it known which blocks are sparse.
-        self.begin_cycle(roots, Compaction::Thorough, usize::MAX);
-        self.sweep(usize::MAX, usize::MAX);
-        self.release_all();
-        Pause::Shrink
+        if shrink {
+            self.start_afresh();
+        }
+        self.release_spare(if shrink { 0 } else { self.spare_allowance() }, roots);
+        if shrink { Pause::Shrink } else { Pause::Full }
+    }
+
+    /// Marks and sweeps, and returns whether it got to the end.
+    fn whole_cycle(&mut self, roots: &mut dyn Roots, compaction: Compaction) -> bool {
+        if self.begin_cycle(roots, compaction, usize::MAX) {
+            return self.finish_sweeping(roots);
+        }
+        self.abandon_cycle();
+        false
+    }
+
+    /// Returns whether it was not interrupted.
+    fn finish_sweeping(&mut self, roots: &mut dyn Roots) -> bool {
+        while self.is_settling && !roots.is_interrupted() {
+            self.sweep();
+        }
+        !self.is_settling
     }
 
     /// Returns whether `budget` sufficed to conclude the cycle too. Sweeping must be complete.
     fn begin_cycle(&mut self, roots: &mut dyn Roots, compaction: Compaction, budget: usize) -> bool {
         self.collect_young(roots, true);
-        let shared = SharedMarker::new(Marker::new(self.layouts, self.shapes.clone(), SlotLog::new(compaction)));
-        self.cycle = Some(Box::new(Cycle {
-            shared: shared.clone(),
-            shaded: Vec::new(),
-            promoted: Vec::new(),
-            slots: SlotLog::new(compaction),
-            evacuating: compact::choose(&mut self.old, compaction),
-            initial: (self.old.bytes, self.external_bytes(), self.counts.allocated_bytes),
-            attempts: 0,
-        }));
+        let evacuating = compact::choose(&mut self.old, compaction);
+        let marker = Marker::new(self.layouts, self.filler, self.shapes.clone(), SlotLog::new(compaction, &evacuating));
+        let cycle = Cycle::new(marker, evacuating, take(&mut self.lifetimes), self.totals(), self.config.concurrent);
+        let shared = cycle.shared.clone();
+        self.cycle = Some(Box::new(cycle));
         let mut marker = shared.seize();
         let concluded = self.try_to_conclude(&mut marker, roots, budget);
         shared.resume(marker, self.config.concurrent);
         concluded
     }
 
+    fn totals(&self) -> Totals {
+        let allocated = self.counts.allocated_bytes + self.young_bytes();
+        Totals { old: self.old.bytes, external: self.external_bytes(), allocated }
+    }
+
     /// How many bytes `cycle` should have scanned by now.
     fn marking_goal(&self, cycle: &Cycle) -> usize {
-        let (old, external, allocated) = cycle.initial;
-        let promoted = self.old.bytes.saturating_sub(old) + self.external_bytes().saturating_sub(external);
-        let allocated = (self.counts.allocated_bytes + self.young_bytes()).saturating_sub(allocated);
-        self.policy.marking_goal(old, promoted, allocated)
+        let (then, now) = (cycle.initial, self.totals());
+        let promoted = now.old.saturating_sub(then.old) + now.external.saturating_sub(then.external);
+        self.policy.marking_goal(then.old, promoted, now.allocated.saturating_sub(then.allocated), cycle.excused)
     }
 
     /// Whether marking is under way and ahead of its goal, and nothing else is due.
@@ -247,20 +233,24 @@ impl Heap {
         let (shared, attempts, goal) = (cycle.shared.clone(), cycle.attempts, self.marking_goal(cycle));
         let scavenge = scavenge || self.young_is_due();
         let mut marker = shared.seize();
-        let pause = if marker.is_done() {
-            self.collect_young(roots, true);
+        let is_ending = marker.is_done();
+        let mut pause = if is_ending || scavenge { self.collect_young(roots, is_ending) } else { Pause::Step };
+        let cycle = self.cycle.as_mut().expect("a cycle is under way");
+        cycle.adopt(&mut marker);
+        if is_ending {
+            cycle.shade_from_promoted(self.layouts, &self.shapes);
             // The budget grows, so that a mutator that keeps finding the marker more work cannot put the end off.
             let budget = STEP_BUDGET.saturating_mul(1 + attempts as usize / 4);
-            if self.try_to_conclude(&mut marker, roots, budget) { Pause::MarkEnd } else { Pause::Step }
+            pause = if self.try_to_conclude(&mut marker, roots, budget) { Pause::MarkEnd } else { Pause::Step };
         } else {
-            let pause = if scavenge { self.collect_young(roots, false) } else { Pause::Step };
-            self.cycle.as_mut().expect("a cycle is under way").hand_over(&mut marker);
+            cycle.hand_over(&mut marker);
             let lag = goal.saturating_sub(marker.work);
             // A mutator that allocates big cells comes by rarely, and has to do more each time.
-            marker.run(if self.policy.is_stressed() { STRESS_BUDGET } else { lag.min(STEP_BUDGET.max(lag / 16)) });
-            pause
-        };
+            let budget = if self.policy.is_stressed() { STRESS_BUDGET } else { lag.min(STEP_BUDGET.max(lag / 16)) };
+            cycle.mark(&mut marker, budget, roots);
+        }
         shared.resume(marker, self.config.concurrent);
+        self.cycle.iter_mut().for_each(|cycle| cycle.shade_from_promoted(self.layouts, &self.shapes));
         pause
     }
 
@@ -272,15 +262,19 @@ impl Heap {
         let pins = conservative::old_cells(roots, &self.old.blocks, &self.large);
         pins.iter().for_each(|&cell| marker.mark(cell));
         roots.precise(true, &mut |word| Cell::from_word(*word).into_iter().for_each(|cell| marker.mark(cell)));
-        marker.run(budget);
-        let Some(cycle) = self.cycle.take_if(|_| marker.is_done()) else { return false };
+        cycle.mark(marker, budget, roots);
+        let Some(mut cycle) = self.cycle.take_if(|_| marker.is_done()) else { return false };
 
+        cycle.unshade();
+        if !self.policy.is_stressed() && self.policy.nursery.after_cycle(cycle.lifetimes.judge()) {
+            self.nursery.tenuring = false;
+        }
         marker.clear_weak();
         self.verify_marks();
-        roots.sweep_weak(&is_live);
-        self.shapes.iter_mut().for_each(|entry| *entry = entry.filter(|&shape| is_live(shape)));
+        roots.sweep_weak(&is_live, &self.dead_fixed_cells());
+        self.shapes.iter_mut().for_each(|entry| *entry = entry.filter(|shape| Bitmap::Marks.get(shape.address())));
 
-        self.floating_bytes = self.old.bytes.saturating_sub(cycle.initial.0).min(marker.marked_bytes);
+        self.floating_bytes = self.old.bytes.saturating_sub(cycle.initial.old).min(marker.marked_bytes);
         let blocks = self.old.take_blocks();
         let slots = marker.slots.slots.iter().chain(&cycle.slots.slots).copied();
         self.counts.compacted_bytes += self.evacuate(&cycle.evacuating, &pins, slots, roots);
@@ -289,8 +283,16 @@ impl Heap {
         self.large.unswept = take(&mut self.large.cells);
         self.marked_bytes = marker.marked_bytes;
         self.counts.cycles += 1;
+        self.policy.weigh_cycle(cycle.own_work, self.counts.allocated_bytes);
         self.settle();
         true
+    }
+
+    fn dead_fixed_cells(&self) -> Vec<Cell> {
+        let mut dead: Vec<Cell> = self.large.cells.iter().copied().filter(|&cell| !is_live(cell)).collect();
+        let fixed = self.old.blocks.iter().filter(|block| block.is(Flag::Fixed));
+        fixed.for_each(|block| dead.extend(block.unmarked_cells()));
+        dead
     }
 
     /// Stops marking and forgets the marks.
@@ -298,8 +300,9 @@ impl Heap {
         let Some(mut cycle) = self.cycle.take() else { return };
         let shared = cycle.shared.clone();
         let mut marker = shared.seize();
-        cycle.hand_over(&mut marker);
+        cycle.unshade();
         marker.abandon();
+        shared.resume(marker, false);
         self.old.blocks.iter().for_each(|block| block.clear_marks());
         self.large.cells.iter().for_each(|&cell| large::prefix(cell).marked.store(false, Relaxed));
     }
@@ -308,10 +311,10 @@ impl Heap {
         !self.old.unswept.is_empty() || !self.large.unswept.is_empty()
     }
 
-    fn sweep(&mut self, blocks: usize, large_bytes: usize) {
+    fn sweep(&mut self) {
         if self.is_settling {
-            self.old.sweep(blocks);
-            self.large.sweep(large_bytes, self.layouts);
+            self.old.sweep(SWEPT_BLOCKS_PER_PAUSE);
+            self.large.sweep(SWEPT_LARGE_BYTES_PER_PAUSE, self.layouts);
             self.settle();
         }
     }
@@ -328,15 +331,16 @@ impl Heap {
         }
     }
 
-    fn release_spare(&mut self, most_blocks: usize) {
+    fn spare_allowance(&self) -> usize {
         let in_use = self.footprint() - self.old.supply.spare_bytes();
-        self.old.supply.trim(self.policy.spare_allowance(self.old.bytes, in_use), most_blocks);
+        self.policy.spare_allowance(self.old.bytes, in_use)
     }
 
     /// Decides when the next pause is due.
     pub(crate) fn schedule(&mut self) {
         self.wants_collection = false;
         self.old.supply.has_room_for_chunk = self.footprint() + 2 * CHUNK_BYTES <= self.policy.limit;
+        self.old.supply.may_prepare = self.config.concurrent;
         let in_cycle = self.cycle.is_some() || self.is_sweeping();
         // A tight limit keeps the nursery small anyway, and leaves no room for what is promoted early.
         let is_small = self.footprint() <= SMALL_HEAP && self.policy.limit > SMALL_HEAP;

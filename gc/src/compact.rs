@@ -3,7 +3,7 @@
 //! The blocks are chosen before marking, and nothing is allocated in them afterwards. The marker and the barrier
 //! record every slot that points into one, so moving their cells costs no pass over the heap.
 
-use crate::block::{BLOCK_WORDS, Bitmap, Block, Flag};
+use crate::block::{BLOCK_WORDS, Bitmap, Block, BlockFilter, Flag};
 use crate::cell::{Cell, FORWARDED, OLD, PINNED, Slot, WORD};
 use crate::collect::Roots;
 use crate::heap::Heap;
@@ -24,39 +24,44 @@ const BOUNDED_WORDS: usize = (3 << 20) / WORD;
 const BOUNDED_SLOTS: usize = 128 << 10;
 
 /// Slots that pointed into evacuating blocks when they were seen.
+#[derive(Clone)]
 pub(crate) struct SlotLog {
     pub slots: Vec<Slot>,
     limit: usize,
+    evacuating: BlockFilter,
 }
 
 impl SlotLog {
-    pub fn new(compaction: Compaction) -> SlotLog {
+    pub fn new(compaction: Compaction, evacuating: &[Block]) -> SlotLog {
         SlotLog {
             slots: Vec::new(),
             limit: if compaction == Compaction::Thorough { usize::MAX } else { BOUNDED_SLOTS },
+            evacuating: BlockFilter::of(evacuating.iter().map(|block| block.extent())),
         }
     }
 
-    /// Notes that `slot` points into `block`.
+    /// Notes that `slot` points into `block`, and returns whether that is evacuating.
     #[inline(always)]
-    pub fn note(&mut self, slot: Slot, block: Block) {
-        if block.is(Flag::Evacuating) {
-            self.record(slot, block);
-        }
+    pub fn note(&mut self, slot: Slot, block: Block) -> bool {
+        self.evacuating.admits(block.0) && self.record(slot, block)
     }
 
     #[cold]
-    fn record(&mut self, slot: Slot, block: Block) {
+    fn record(&mut self, slot: Slot, block: Block) -> bool {
+        if !block.is(Flag::Evacuating) {
+            return false;
+        }
         if self.slots.len() < self.limit {
             self.slots.push(slot);
         } else {
             block.set(Flag::Evacuating, false);
         }
+        true
     }
 }
 
 fn sparse_blocks(old: &mut OldSpace, most_words: usize) -> Vec<Block> {
-    let blocks = old.allocator(Area::Movable).recyclable.iter().copied();
+    let blocks = old.allocator(Area::Movable).recyclable.iter().map(|&(block, _)| block);
     blocks.filter(|block| block.occupied_words() <= most_words && !block.is(Flag::HasPins)).collect()
 }
 
@@ -86,7 +91,7 @@ pub(crate) fn choose(old: &mut OldSpace, compaction: Compaction) -> Vec<Block> {
         }
     };
     chosen.iter().for_each(|block| block.set(Flag::Evacuating, true));
-    old.allocator(Area::Movable).recyclable.retain(|block| !block.is(Flag::Evacuating));
+    old.allocator(Area::Movable).recyclable.retain(|(block, _)| !block.is(Flag::Evacuating));
     chosen
 }
 
@@ -109,8 +114,8 @@ impl Heap {
         roots: &mut dyn Roots,
     ) -> usize {
         let mut copies = Vec::new();
-        for &block in blocks.iter().filter(|block| block.is(Flag::Evacuating)) {
-            for cell in block.cells(Bitmap::Marks) {
+        for &block in blocks.iter().filter(|block| block.is(Flag::Evacuating)).take_while(|_| !roots.is_interrupted()) {
+            for cell in block.marked_cells() {
                 if cell.has(PINNED) {
                     block.set(Flag::HasPins, true);
                 } else if pins.binary_search(&cell).is_err() {
@@ -119,8 +124,7 @@ impl Heap {
                     if block.is(Flag::HasDrops) && copy.layout(self.layouts).drop.is_some() {
                         Block::of(copy).set(Flag::HasDrops, true);
                     }
-                    Bitmap::Marks.clear(cell.address());
-                    block.set_marked_words(block.marked_words() - words);
+                    Bitmap::Marks.clear_run(cell.extent());
                     copies.push(copy);
                 }
             }

@@ -3,42 +3,18 @@
 //! The words are sorted and each part of the heap looks for its own, so no word is ever dereferenced and the heap
 //! needs no index of its memory.
 
-use crate::block::{BLOCK_BYTES, Block};
+use crate::block::{BLOCK_BYTES, Block, BlockFilter};
 use crate::cell::{Cell, Run};
 use crate::collect::Roots;
 use crate::large::LargeSpace;
 use crate::nursery::Nursery;
 
-/// A superset of the addresses of interest, by their low block bits, which spares sorting most of a deep stack.
-struct Filter([u64; 64]);
-
-impl Filter {
-    fn position(address: usize) -> (usize, u64) {
-        (address / BLOCK_BYTES / 64 % 64, 1 << (address / BLOCK_BYTES % 64))
-    }
-
-    fn of(extents: impl Iterator<Item = Run>) -> Filter {
-        let mut filter = Filter([0; 64]);
-        for run in extents {
-            for address in (Block::containing(run.start).0..=run.end).step_by(BLOCK_BYTES).take(64 * 64) {
-                let (word, bit) = Filter::position(address);
-                filter.0[word] |= bit;
-            }
-        }
-        filter
-    }
-
-    fn admits(&self, address: usize) -> bool {
-        let (word, bit) = Filter::position(address);
-        self.0[word] & bit != 0
-    }
-}
-
 /// Ambiguous words, sorted.
 struct Candidates(Vec<usize>);
 
 impl Candidates {
-    fn gather(roots: &mut dyn Roots, filter: &Filter) -> Candidates {
+    /// The filter spares sorting most of a deep stack.
+    fn gather(roots: &mut dyn Roots, filter: &BlockFilter) -> Candidates {
         let mut words = Vec::new();
         roots.conservative(&mut |start, end| {
             let first = (start as usize).next_multiple_of(size_of::<usize>());
@@ -70,7 +46,7 @@ impl Candidates {
 /// The young cells that the roots may refer to, in no order.
 pub(crate) fn young_cells(roots: &mut dyn Roots, nursery: &Nursery) -> Vec<Cell> {
     let extents = nursery.runs.iter().copied().chain(nursery.large.iter().map(|cell| cell.extent()));
-    let candidates = Candidates::gather(roots, &Filter::of(extents));
+    let candidates = Candidates::gather(roots, &BlockFilter::of(extents.map(|run| Run { end: run.end + 1, ..run })));
     let mut found: Vec<Cell> = nursery.large.iter().copied().filter(|&cell| candidates.hit(cell)).collect();
     for &run in &nursery.runs {
         let (mut words, mut cells) = (candidates.within(run), run.cells());
@@ -88,7 +64,7 @@ pub(crate) fn young_cells(roots: &mut dyn Roots, nursery: &Nursery) -> Vec<Cell>
 
 /// The old cells that the roots may refer to, sorted. Sweeping must be complete.
 pub(crate) fn old_cells(roots: &mut dyn Roots, blocks: &[Block], large: &LargeSpace) -> Vec<Cell> {
-    let candidates = Candidates::gather(roots, &Filter([!0; 64]));
+    let candidates = Candidates::gather(roots, &BlockFilter::ALL);
     let mut found: Vec<Cell> = large.cells.iter().copied().filter(|&cell| candidates.hit(cell)).collect();
     for &block in blocks {
         for &word in candidates.within(block.extent()) {

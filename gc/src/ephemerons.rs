@@ -10,7 +10,7 @@ use crate::cell::{Cell, LARGE, Slot, TOMBSTONE};
 use crate::mark::is_live;
 
 /// A position in the list of one key's pairs.
-pub(crate) type Link = Option<u32>;
+type Link = Option<u32>;
 
 #[derive(Default)]
 pub(crate) struct Waiting {
@@ -35,23 +35,19 @@ impl Waiting {
         self.pairs.push((pair, next));
     }
 
-    pub fn remove(&mut self, key: Cell) -> Link {
-        self.first.remove(&key)
+    pub fn remove(&mut self, key: Cell) -> impl Iterator<Item = Slot> {
+        let first = self.first.remove(&key);
+        self.list(first)
     }
 
-    pub fn next(&self, link: &mut Link) -> Option<Slot> {
-        let (pair, next) = self.pairs[(*link)? as usize];
-        *link = next;
-        Some(pair)
+    fn list(&self, first: Link) -> impl Iterator<Item = Slot> {
+        std::iter::successors(first, |&index| self.pairs[index as usize].1).map(|index| self.pairs[index as usize].0)
     }
 
     /// Overwrites the pairs that still wait once marking is complete.
     pub fn clear_dead(&self) {
-        for &first in self.first.values() {
-            let mut link = Some(first);
-            while let Some(pair) = self.next(&mut link) {
-                clear_if_dead(pair);
-            }
+        for pair in self.first.values().flat_map(|&first| self.list(Some(first))) {
+            clear_if_dead(pair);
         }
     }
 }
@@ -61,8 +57,7 @@ pub(crate) fn clear_if_dead(pair: Slot) -> bool {
     // The mutator may have replaced the key since, with or without the value.
     let is_dead = [pair, pair.next()].into_iter().any(|slot| slot.target().is_some_and(|target| !is_live(target)));
     if is_dead {
-        pair.set(TOMBSTONE);
-        pair.next().set(TOMBSTONE);
+        pair.pair().fill(TOMBSTONE);
     }
     is_dead
 }

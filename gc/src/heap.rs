@@ -6,10 +6,11 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::barrier::RememberedSet;
-use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Bitmap, Block, Flag};
+use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Block, Flag};
 use crate::cell::{Cell, IMMORTAL, LARGE, Layout, OLD, PINNED, Run, WORD, header_word, young_header};
-use crate::collect::Cycle;
+use crate::cycle::Cycle;
 use crate::large::LargeSpace;
+use crate::lifetimes::Lifetimes;
 use crate::nursery::Nursery;
 use crate::old_space::{Area, OldSpace};
 use crate::policy::Policy;
@@ -44,11 +45,13 @@ pub struct Heap {
     pub(crate) old: OldSpace,
     pub(crate) large: LargeSpace,
     pub(crate) layouts: &'static [Layout],
+    pub(crate) filler: usize,
     pub(crate) shapes: Vec<Option<Cell>>,
     /// The scavenger's stack, kept for its capacity.
     pub(crate) work: Vec<Cell>,
     pub(crate) config: Config,
     pub(crate) policy: Policy,
+    pub(crate) lifetimes: Lifetimes,
     pub(crate) counts: Counts,
     external: Arc<AtomicUsize>,
     /// The bytes charged, and those of the large cells allocated, since the last scavenge.
@@ -72,7 +75,7 @@ pub struct Heap {
     pub(crate) rested_bytes: usize,
 }
 
-// SAFETY: a heap owns its cells and keeps nothing in thread-locals.
+// SAFETY: a heap owns its cells, whose destructors may run on any thread, and keeps nothing in thread-locals.
 unsafe impl Send for Heap {}
 
 impl Heap {
@@ -98,9 +101,11 @@ impl Heap {
             old: OldSpace::new(layouts, policy.is_stressed()),
             large,
             layouts,
+            filler: 0,
             shapes: Vec::new(),
             work: Vec::new(),
             config,
+            lifetimes: Lifetimes::default(),
             counts: Counts::default(),
             external: Arc::default(),
             young_external: 0,
@@ -117,6 +122,13 @@ impl Heap {
             wants_rest: false,
             rested_bytes: 0,
         }
+    }
+
+    /// Names an immortal cell that so many others point at that the marker should not even look at it.
+    pub fn with_filler(mut self, filler: Cell) -> Heap {
+        assert!(filler.has(IMMORTAL));
+        self.filler = filler.address();
+        self
     }
 
     /// Makes a small young cell of at least two words if the current run has room. Its body is not initialized.
@@ -147,6 +159,9 @@ impl Heap {
         } else {
             self.wants_collection = true;
         }
+        if self.nursery.tenuring {
+            self.nursery.fetch_ahead(&mut self.old);
+        }
         cell
     }
 
@@ -162,6 +177,7 @@ impl Heap {
 
     fn alloc_young(&mut self, shape: u32, kind: u8, words: usize, zeroed: bool) -> Option<Cell> {
         if words <= Self::MAX_SMALL_WORDS {
+            let words = words.max(2);
             let cell = self.try_bump(shape, kind, words).unwrap_or_else(|| self.alloc_slow(shape, kind, words));
             cell.body().fill(0);
             return Some(cell);
@@ -210,18 +226,20 @@ impl Heap {
         }
     }
 
-    /// Undoes every [`Heap::pin`]. It must directly follow a full collection.
+    /// Undoes every [`Heap::pin`].
     pub fn unpin_all(&mut self) {
-        assert!(self.nursery.pins.is_empty() && !self.is_sweeping());
-        for block in &self.old.blocks {
-            block.cells(Bitmap::Cells).for_each(|cell| cell.set_state(cell.state() & !PINNED));
+        let unpin = |cell: Cell| cell.set_state(cell.state() & !PINNED);
+        self.nursery.pins.drain(..).for_each(unpin);
+        for block in self.old.blocks.iter().chain(&self.old.unswept) {
+            block.cells().for_each(unpin);
             block.set(Flag::HasPins, false);
         }
     }
 
-    /// Makes cells whose header has the shape `id` keep the fixed `cell` alive. Ids should be small, and one may be
-    /// reused once [`Roots::sweep_weak`](crate::Roots::sweep_weak) has shown its cell to be dead.
+    /// Makes cells whose header has the shape `id` keep the small fixed `cell` alive. Ids should be small, and one
+    /// may be reused once [`Roots::sweep_weak`](crate::Roots::sweep_weak) has shown its cell to be dead.
     pub fn register_shape(&mut self, id: u32, cell: Cell) {
+        assert_eq!(cell.state() & (OLD | IMMORTAL | LARGE), OLD);
         if self.shapes.len() <= id as usize {
             self.shapes.resize(id as usize + 1, None);
         }
@@ -282,7 +300,8 @@ impl Heap {
 
     /// All bytes held now: blocks, large cells, side tables and external memory.
     pub fn footprint(&self) -> usize {
-        let cells = self.work.capacity() + self.shapes.capacity() + self.nursery.drops.capacity();
+        let lists = self.nursery.drops.capacity() + self.remembered.pairs.capacity();
+        let cells = self.work.capacity() + self.shapes.capacity() + lists;
         let tables = (cells + 2 * (self.remembered.cards.capacity() + self.nursery.runs.capacity())) * WORD;
         self.old.supply.footprint() + self.large.used_bytes + self.large.cached_bytes + tables + self.external_bytes()
     }

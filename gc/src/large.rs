@@ -1,7 +1,7 @@
 //! Large cells never move. Each has an allocation of its own: a [`Prefix`], the cell, then a bit for each of its words
 //! that remembers pointers to young cells.
 //!
-//! The memory of dead ones is kept for a few collections, by size class, since fresh pages cost far more than
+//! The memory of dead ones is kept for a while, by size class, since fresh pages cost far more than
 //! clearing used ones.
 
 use std::alloc;
@@ -17,8 +17,8 @@ const MIN_MAPPED_BYTES: usize = 256 << 10;
 /// Traced ranges are 32-bit.
 const MAX_WORDS: usize = u32::MAX as usize;
 const CLASSES_PER_DOUBLING: usize = 8;
-/// For how many collections the cache keeps what nobody asks for.
-const CACHE_AGE: usize = 16;
+/// For how many bytes of allocation the cache keeps what nobody asks for, at least.
+const CACHE_AGE: usize = 64 << 20;
 
 #[repr(C, align(16))]
 pub(crate) struct Prefix {
@@ -67,7 +67,7 @@ impl Class {
         }
         let address = platform::map(self.bytes())?;
         if self.bytes() >= 2 * CHUNK_BYTES {
-            platform::prefer_huge_pages(address, self.bytes());
+            platform::use_huge_pages(address, self.bytes(), true);
         }
         Some(address)
     }
@@ -158,11 +158,11 @@ impl LargeSpace {
         }
     }
 
-    /// Counts a collection, and now and then releases what has gone unused.
-    pub fn age_cache(&mut self) {
-        self.epoch += 1;
-        if self.epoch.is_multiple_of(CACHE_AGE) {
-            self.release_before(self.epoch - CACHE_AGE);
+    /// Given the total of young allocation, now and then releases what has gone unused.
+    pub fn age_cache(&mut self, allocated: usize) {
+        if allocated / CACHE_AGE > self.epoch {
+            self.release_before(self.epoch);
+            self.epoch = allocated / CACHE_AGE;
         }
     }
 

@@ -3,13 +3,16 @@
 //! Runs normally lie in blocks of the nursery's own. While nearly everything survives, the nursery *tenures*: it
 //! borrows holes of the old space, and its cells are promoted where they lie without being traced.
 
-use crate::block::{BLOCK_WORDS, Bitmap, Block, Flag};
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::block::{BLOCK_WORDS, Bitmap, Block, CARD_BYTES, Flag};
 use crate::cell::{Cell, LARGE, OLD, PINNED, Run, WORD};
 use crate::heap::Heap;
 use crate::old_space::{Area, OldSpace};
 
 /// Smaller holes would send the mutator to the slow path too often.
 const MIN_BORROWED_WORDS: usize = 32;
+const FETCHED_BYTES: usize = 2 << 10;
 
 #[derive(Default)]
 #[repr(C)]
@@ -57,6 +60,18 @@ impl Nursery {
         (self.free, self.current) = Default::default();
     }
 
+    /// Makes the fast path stop after a short way, and starts to fetch the memory that comes next. Borrowed holes are
+    /// cold, and too scattered for the processor to foresee.
+    pub fn fetch_ahead(&mut self, old: &mut OldSpace) {
+        self.free.end = self.free.end.min(self.free.start + FETCHED_BYTES);
+        let mut next = Run { start: self.free.end, end: self.current.end };
+        if next.bytes() < FETCHED_BYTES {
+            next.prefetch();
+            next = old.upcoming(Area::Movable, MIN_BORROWED_WORDS).unwrap_or_default();
+        }
+        Run { end: next.end.min(next.start + FETCHED_BYTES), ..next }.prefetch();
+    }
+
     /// Starts a run of at least `words` words.
     pub fn refill(&mut self, old: &mut OldSpace, words: usize) {
         self.seal(old);
@@ -82,17 +97,33 @@ pub(crate) fn promote_in_place(cell: Cell) {
     }
 }
 
+/// The same for a run of small cells.
+#[inline(never)]
+fn promote_run(mut run: Run) {
+    while run.start < run.end {
+        let (card, mut bits) = (run.start, 0);
+        let end = run.end.min((card | (CARD_BYTES - 1)) + 1);
+        Run { start: card + 2 * CARD_BYTES, end: card + 3 * CARD_BYTES }.prefetch();
+        while run.start < end {
+            let cell = Cell::at(run.start);
+            bits |= Bitmap::bit(run.start);
+            run.start = cell.slot(cell.header().words as usize).0;
+            cell.set_state(cell.state() & PINNED | OLD);
+        }
+        Bitmap::Cells.word(card).store(Bitmap::Cells.word(card).load(Relaxed) | bits, Relaxed);
+    }
+}
+
 impl Heap {
     /// Makes every young cell old, dead or alive. A dead one is harmless, since all that it points at stays too.
-    pub(crate) fn tenure(&mut self) {
+    /// Gives the runs of the small ones.
+    pub(crate) fn tenure(&mut self) -> Vec<Run> {
         let young = &mut self.nursery;
-        for run in young.runs.drain(..) {
-            run.cells().for_each(promote_in_place);
+        let runs = std::mem::take(&mut young.runs);
+        for &run in &runs {
+            promote_run(run);
             let block = Block::containing(run.start);
             block.set_occupied_words((block.occupied_words() + run.bytes() / WORD).min(BLOCK_WORDS));
-            if let Some(cycle) = &mut self.cycle {
-                cycle.promoted.push(run);
-            }
         }
         young.blocks.drain(..).for_each(|block| self.old.adopt(block));
         young.drops.drain(..).for_each(|cell| Block::of(cell).set(Flag::HasDrops, true));
@@ -102,6 +133,7 @@ impl Heap {
             self.adopt_large(cell);
         }
         self.remembered.clear();
+        runs
     }
 
     /// Files a large cell that has become old.

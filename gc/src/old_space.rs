@@ -1,16 +1,18 @@
 //! The blocks of old small cells: allocation in their holes, and lazy sweeping.
 //!
-//! Sweeping a block makes its marks its record of cells, and touches no cell that has no destructor. A block's holes
+//! Sweeping a block works on its bitmaps, and touches no cell that has no destructor. A block's holes
 //! are found only when the allocator reaches it. Cells that never move have blocks of their own, so that they keep no
 //! others from being compacted.
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Bitmap, Block, Flag};
-use crate::cell::{Cell, FORWARDED, Layout, Run, Slot, WORD};
+use crate::block::{BLOCK_BYTES, BLOCK_WORDS, Bitmap, Block, BlockBits, CARD_BYTES, Flag};
+use crate::cell::{Cell, FORWARDED, Layout, Run, WORD};
 use crate::pool::Supply;
 
 const MIN_HOLE_WORDS: usize = 4;
+/// Of one class. More pile up only while nothing small enough is allocated, and the next sweep finds them again.
+const MAX_LISTED_HOLES: usize = BLOCK_WORDS / MIN_HOLE_WORDS;
 /// Fuller blocks are not worth searching for holes.
 const MAX_RECYCLED_WORDS: usize = BLOCK_WORDS * 7 / 8;
 /// How many blocks one allocation may search before it takes a free one.
@@ -26,47 +28,41 @@ pub(crate) enum Area {
 pub(crate) struct Allocator {
     /// What is left of the hole that cells are being bumped into.
     pub run: Run,
-    /// Lists of holes by the logarithm of their words. A hole holds the address of the next, then its own end.
-    holes: [usize; BLOCK_WORDS.ilog2() as usize + 1],
-    /// Swept blocks whose holes have not been listed.
-    pub recyclable: Vec<Block>,
+    /// Holes by the logarithm of their words.
+    holes: Vec<Vec<Run>>,
+    /// Swept blocks whose holes have not been listed, and the words that the cells of each take. Those show the holes
+    /// without a cache miss for each cell.
+    pub recyclable: Vec<(Block, Box<BlockBits>)>,
 }
 
 impl Allocator {
     #[inline]
     fn add_hole(&mut self, hole: Run) {
         if hole.bytes() >= MIN_HOLE_WORDS * WORD {
-            let list = &mut self.holes[(hole.bytes() / WORD).ilog2() as usize];
-            Slot(hole.start).set(*list as u64);
-            Slot(hole.start).next().set(hole.end as u64);
-            *list = hole.start;
+            let class = (hole.bytes() / WORD).ilog2() as usize;
+            if self.holes.len() <= class {
+                self.holes.resize_with(class + 1, Vec::new);
+            }
+            if self.holes[class].len() < MAX_LISTED_HOLES {
+                self.holes[class].push(hole);
+            }
         }
     }
 
-    fn add_holes_of(&mut self, block: Block) {
-        let mut start = block.0;
-        block.cells(Bitmap::Cells).for_each(|cell| {
-            self.add_hole(Run { start, end: cell.address() });
-            start = cell.slot(cell.header().words as usize).0;
-        });
-        self.add_hole(Run { start, end: block.extent().end });
+    fn add_holes_of(&mut self, block: Block, occupied: &BlockBits) {
+        block.holes(occupied).for_each(|hole| self.add_hole(hole));
         block.set_occupied_words(BLOCK_WORDS);
     }
 
     fn take_hole(&mut self, words: usize) -> Option<Run> {
-        self.holes[words.ilog2() as usize..].iter_mut().filter(|list| **list != 0).find_map(|list| {
-            let hole = Run { start: *list, end: Slot(*list).next().get() as usize };
-            (hole.bytes() >= words * WORD).then(|| {
-                *list = Slot(hole.start).get() as usize;
-                hole
-            })
-        })
+        let lists = self.holes.get_mut(words.ilog2() as usize..)?;
+        lists.iter_mut().find_map(|list| list.pop_if(|hole| hole.bytes() >= words * WORD))
     }
 
     /// Forgets the holes that have been listed. The next sweep finds them again.
     pub fn forget_holes(&mut self) {
         self.run = Run::default();
-        self.holes.fill(0);
+        self.holes.iter_mut().for_each(Vec::clear);
     }
 }
 
@@ -117,6 +113,7 @@ impl OldSpace {
             self.blocks.push(block);
             block.extent()
         });
+        Bitmap::Cells.prefetch(run);
         self.bytes += run.bytes();
         run
     }
@@ -126,6 +123,11 @@ impl OldSpace {
         self.allocator(area).add_hole(rest);
     }
 
+    /// Where [`OldSpace::exchange`] is likely to go on.
+    pub fn upcoming(&mut self, area: Area, words: usize) -> Option<Run> {
+        self.find_hole(area, words).inspect(|&hole| self.allocator(area).add_hole(hole)).or(self.supply.upcoming())
+    }
+
     fn find_hole(&mut self, area: Area, words: usize) -> Option<Run> {
         for _ in 0..MAX_SEARCHED_BLOCKS {
             let allocator = self.allocator(area);
@@ -133,7 +135,7 @@ impl OldSpace {
                 return Some(hole);
             }
             match allocator.recyclable.pop() {
-                Some(block) => allocator.add_holes_of(block),
+                Some((block, occupied)) => allocator.add_holes_of(block, &occupied),
                 None if self.unswept.is_empty() => break,
                 None => self.sweep(MAX_SEARCHED_BLOCKS),
             }
@@ -145,14 +147,20 @@ impl OldSpace {
     pub fn adopt(&mut self, block: Block) {
         // Its holes count too: a run of nearly empty blocks must lead to a collection.
         self.bytes += BLOCK_BYTES;
-        self.file(block);
+        self.file(block, || {
+            let mut occupied = [0; _];
+            for slot in block.cells().flat_map(|cell| cell.extent().slots()) {
+                occupied[(slot.0 - block.0) / CARD_BYTES] |= Bitmap::bit(slot.0);
+            }
+            occupied
+        });
     }
 
-    fn file(&mut self, block: Block) {
+    fn file(&mut self, block: Block, occupied: impl FnOnce() -> BlockBits) {
         self.blocks.push(block);
         if block.occupied_words() <= MAX_RECYCLED_WORDS {
             let area = if block.is(Flag::Fixed) { Area::Fixed } else { Area::Movable };
-            self.allocator(area).recyclable.push(block);
+            self.allocator(area).recyclable.push((block, Box::new(occupied())));
         }
     }
 
@@ -171,6 +179,9 @@ impl OldSpace {
         while budget > 0
             && let Some(block) = self.unswept.pop()
         {
+            if let Some(later) = self.unswept.iter().rev().nth(1) {
+                [Bitmap::Cells, Bitmap::Marks].iter().for_each(|bits| bits.prefetch(later.extent()));
+            }
             budget = budget.saturating_sub(if block.is(Flag::HasDrops) { COST_OF_DROPS } else { 1 });
             self.sweep_block(block);
         }
@@ -178,20 +189,20 @@ impl OldSpace {
 
     fn sweep_block(&mut self, block: Block) {
         if self.poison || block.is(Flag::HasDrops) {
-            for cell in block.cells(Bitmap::Cells).filter(|cell| !Bitmap::Marks.get(cell.address())) {
-                self.bury(cell);
-            }
+            block.unmarked_cells().for_each(|cell| self.bury(cell));
         }
-        if block.marked_words() == 0 {
+        let marks = Bitmap::Marks.of(block).each_ref().map(|bits| bits.load(Relaxed));
+        let words = marks.iter().map(|bits| bits.count_ones() as usize).sum();
+        if words == 0 {
             block.reset();
             return self.supply.give(block);
         }
-        for (cells, marks) in Bitmap::Cells.of(block).iter().zip(Bitmap::Marks.of(block)) {
-            cells.store(marks.load(Relaxed), Relaxed);
+        for (cells, marks) in Bitmap::Cells.of(block).iter().zip(marks) {
+            cells.store(cells.load(Relaxed) & marks, Relaxed);
         }
-        block.set_occupied_words(block.marked_words());
+        block.set_occupied_words(words);
         block.clear_marks();
-        self.file(block);
+        self.file(block, || marks);
     }
 
     fn bury(&self, cell: Cell) {
@@ -206,9 +217,10 @@ impl OldSpace {
 
 impl Drop for OldSpace {
     fn drop(&mut self) {
+        self.unswept.iter().for_each(|block| block.clear_marks());
         for &block in self.blocks.iter().chain(&self.unswept) {
             if block.is(Flag::HasDrops) {
-                block.cells(Bitmap::Cells).for_each(|cell| self.bury(cell));
+                block.cells().for_each(|cell| self.bury(cell));
             }
             block.reset();
             self.supply.give(block);

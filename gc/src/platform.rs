@@ -4,7 +4,7 @@ use std::arch::asm;
 use std::hint::black_box;
 use std::ops::Range;
 
-pub(crate) use os::{discard, map, map_aligned, prefer_huge_pages, unmap};
+pub(crate) use os::{discard, map, map_aligned, unmap, use_huge_pages};
 
 /// The addresses of the current thread's stack.
 pub fn stack_bounds() -> Range<usize> {
@@ -118,7 +118,7 @@ mod os {
     }
 
     /// # Safety
-    /// The pages are one whole mapping of this module, and are never used again.
+    /// The pages were mapped by this module, and are never used again.
     pub unsafe fn unmap(address: usize, bytes: usize) {
         // SAFETY: the caller's contract.
         unsafe { libc::munmap(address as *mut _, bytes) };
@@ -129,6 +129,11 @@ mod os {
     /// # Safety
     /// The pages' contents are no longer needed.
     pub unsafe fn discard(address: usize, bytes: usize) {
+        // SAFETY: only asks for a constant.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        // A page may be bigger than a block, and the system would round outwards, over its neighbour.
+        let (address, end) = (address.next_multiple_of(page), (address + bytes) / page * page);
+        let Some(bytes @ 1..) = end.checked_sub(address) else { return };
         if cfg!(target_os = "linux") {
             // SAFETY: the caller's contract.
             unsafe { libc::madvise(address as *mut _, bytes, libc::MADV_DONTNEED) };
@@ -137,15 +142,17 @@ mod os {
         }
     }
 
-    /// Asks for pages that fault and miss the TLB less often, for a mapping that will be used in full.
+    /// Asks for pages that fault and miss the TLB less often, for a mapping that will be used in full. One that no longer
+    /// is must not have them, or the system fills its gaps again.
     #[cfg(target_os = "linux")]
-    pub fn prefer_huge_pages(address: usize, bytes: usize) {
+    pub fn use_huge_pages(address: usize, bytes: usize, wanted: bool) {
+        let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
         // SAFETY: the advice does not change the contents.
-        unsafe { libc::madvise(address as *mut _, bytes, libc::MADV_HUGEPAGE) };
+        unsafe { libc::madvise(address as *mut _, bytes, advice) };
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn prefer_huge_pages(_address: usize, _bytes: usize) {}
+    pub fn use_huge_pages(_address: usize, _bytes: usize, _wanted: bool) {}
 }
 
 #[cfg(windows)]
@@ -194,11 +201,15 @@ mod os {
         None
     }
 
+    /// # Safety
+    /// The pages are one whole mapping of this module, and are never used again.
     pub unsafe fn unmap(address: usize, _bytes: usize) {
         // SAFETY: the caller gives up one whole mapping.
         unsafe { VirtualFree(address, 0, RELEASE) };
     }
 
+    /// # Safety
+    /// The pages' contents are no longer needed.
     pub unsafe fn discard(address: usize, bytes: usize) {
         // SAFETY: the caller gives up the contents. Unlocking unlocked pages takes them out of the working set.
         unsafe {
@@ -207,5 +218,5 @@ mod os {
         }
     }
 
-    pub fn prefer_huge_pages(_address: usize, _bytes: usize) {}
+    pub fn use_huge_pages(_address: usize, _bytes: usize, _wanted: bool) {}
 }

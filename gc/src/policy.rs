@@ -7,7 +7,8 @@ pub(crate) const KIB: usize = 1 << 10;
 pub(crate) const MIB: usize = 1 << 20;
 
 const MIN_OLD_GROWTH: usize = 4 * MIB;
-const FIRST_PATIENCE: usize = 16;
+const MAX_LEEWAY: usize = 5;
+const FIRST_PATIENCE: usize = 8;
 const MAX_PATIENCE: usize = 1024;
 /// A heap with less than this alive is marked in one pause.
 pub(crate) const SMALL_HEAP: usize = 4 * MIB;
@@ -25,6 +26,16 @@ pub(crate) struct Policy {
     review_at: usize,
     /// How many times the old space's size is allocated until then.
     patience: usize,
+    /// The growth that a heap of moderate size gets on top of a half, in halves.
+    leeway: usize,
+    /// The total of young allocation when the last cycle ended.
+    weighed_at: usize,
+    /// What the mutator has marked itself since the leeway last grew.
+    toil: usize,
+    /// The most that recent cycles found alive, and that the old space may hold when the next one ends. They fall
+    /// slowly, or a heap whose live data comes and goes would keep giving pages back and taking them again.
+    usual: usize,
+    crest: usize,
     stress: Option<Stress>,
 }
 
@@ -44,6 +55,11 @@ impl Policy {
             settled: 0,
             review_at: usize::MAX,
             patience: FIRST_PATIENCE,
+            leeway: 1,
+            weighed_at: 0,
+            toil: 0,
+            usual: 0,
+            crest: 0,
             stress: stress.map(|interval| Stress { interval, countdown: interval, collections: 0, next_cycle: 4 }),
         }
     }
@@ -76,7 +92,8 @@ impl Policy {
     /// How many bytes of free blocks are worth keeping, given the bytes that count towards the threshold and those
     /// that the heap holds in all.
     pub fn spare_allowance(&self, old_bytes: usize, footprint: usize) -> usize {
-        let wanted = 2 * self.nursery.size + (self.threshold + self.headroom()).saturating_sub(old_bytes);
+        let growth = if self.is_growing() { self.crest.saturating_sub(old_bytes) } else { 0 };
+        let wanted = 2 * self.nursery.size + growth;
         wanted.min(self.limit.saturating_add(self.slack() / 2).saturating_sub(footprint))
     }
 
@@ -90,20 +107,53 @@ impl Policy {
 
     pub fn shrink(&mut self) {
         self.nursery = NurseryPolicy::new(self.limit);
+        self.forget_growth();
+        self.after_cycle(self.settled, 0);
+    }
+
+    fn forget_growth(&mut self) {
+        (self.leeway, self.toil, self.usual, self.crest) = (1, 0, 0, 0);
+    }
+
+    /// Trades memory for time, given the bytes that the mutator had to mark itself in a cycle that has just ended, and
+    /// the total of young allocation.
+    pub fn weigh_cycle(&mut self, own_work: usize, allocated: usize) {
+        (self.usual, self.crest) = (self.usual / 4 * 3, self.crest / 8 * 7);
+        let since = allocated - std::mem::replace(&mut self.weighed_at, allocated);
+        if own_work > since / 16 {
+            // Fresh pages cost several times as much as marking, so they are taken once the marking has been as dear.
+            self.toil += own_work;
+            if self.toil > 4 * self.leeway_unit() {
+                (self.leeway, self.toil) = ((self.leeway + 1).min(MAX_LEEWAY), 0);
+            }
+        } else if since > 8 * self.settled && own_work < since / 64 {
+            self.leeway = (self.leeway - 1).max(1);
+        }
+    }
+
+    fn leeway_unit(&self) -> usize {
+        self.usual.clamp(MIN_OLD_GROWTH, 128 * MIB) / 2
     }
 
     /// Sets the next threshold from the bytes that a cycle left alive, `floating` of them only because they were
     /// promoted while it ran.
     pub fn after_cycle(&mut self, live: usize, floating: usize) {
         self.settled = live.saturating_sub(floating);
-        let growth = (self.settled.min(128 * MIB) / 2 + self.settled / 2).max(MIN_OLD_GROWTH);
+        self.usual = self.usual.max(self.settled);
+        let growth = self.leeway_unit() * self.leeway + self.settled.max(MIN_OLD_GROWTH) / 2;
         let room = (self.limit.saturating_sub(live) / 4 * 3).max(self.limit / 8);
         self.threshold = (self.settled + growth).max(live + growth / 4).min(live.saturating_add(room));
+        self.crest = self.crest.max(self.threshold + self.headroom());
     }
 
-    /// Whether the old space holds more blocks than it will fill before the next cycle ends.
+    /// Whether the old space may hold more blocks than it will fill before the next cycle ends.
     pub fn has_excess(&self, block_bytes: usize) -> bool {
-        block_bytes > self.threshold + self.headroom()
+        !self.is_growing() || block_bytes > self.threshold + self.headroom()
+    }
+
+    /// Whether growth started the last cycle.
+    fn is_growing(&self) -> bool {
+        self.patience == FIRST_PATIENCE
     }
 
     /// Sets when to look at a swept old space that stops growing: soon if more of it can be compacted, and otherwise
@@ -122,6 +172,9 @@ impl Policy {
         let is_due = has_grown || allocated >= self.review_at;
         if is_due {
             self.patience = if has_grown { FIRST_PATIENCE } else { (self.patience * 2).min(MAX_PATIENCE) };
+            if !has_grown {
+                self.forget_growth();
+            }
         }
         is_due
     }
@@ -132,14 +185,15 @@ impl Policy {
 
     /// How much the old space may grow while it is being marked.
     fn headroom(&self) -> usize {
-        (self.threshold / 4).min(self.limit / 8).max(1)
+        (self.threshold / 4).min(self.limit / 16).max(1)
     }
 
     /// How many bytes the marker should have scanned, in a cycle that began with `initial` old bytes and has seen
-    /// `promoted` more, and `allocated` young ones.
-    pub fn marking_goal(&self, initial: usize, promoted: usize, allocated: usize) -> usize {
-        let share = (promoted + allocated / 32) as f64 / self.headroom() as f64;
-        (self.settled.clamp(initial / 2, initial) as f64 * share) as usize + promoted
+    /// `promoted` more, and `allocated` young ones. Up to another headroom may be `excused`.
+    pub fn marking_goal(&self, initial: usize, promoted: usize, allocated: usize, excused: usize) -> usize {
+        let grown = (promoted + allocated / 8).saturating_sub(excused.min(self.headroom()));
+        let share = grown as f64 / self.headroom() as f64;
+        (self.settled.clamp(initial / 2, initial) as f64 * share) as usize
     }
 
     pub fn is_stressed(&self) -> bool {

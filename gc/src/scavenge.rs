@@ -2,14 +2,16 @@
 //!
 //! A cell that survives once is copied to another young block, and the second time to the old space. Large cells and
 //! those that an ambiguous word points at age, and are promoted, where they lie. Of a block that stays for their sake
-//! only they remain on record, so no later word can revive a dead neighbour. Weak references count as strong here.
+//! only they remain on record, so no later word can revive a dead neighbour.
+//!
+//! An ephemeron whose young key is dead is cleared. Weak references count as strong here.
 
 use std::mem::take;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::barrier::{Card, RememberedSet};
 use crate::block::{Bitmap, Block, Flag, addresses};
-use crate::cell::{Cell, FORWARDED, LARGE, Layout, OLD, PINNED, Run, SURVIVED, Slot, WORD, Weak};
+use crate::cell::{Cell, FORWARDED, LARGE, Layout, OLD, PINNED, Run, SURVIVED, Slot, TOMBSTONE, WORD, Weak};
 use crate::collect::Roots;
 use crate::conservative;
 use crate::heap::Heap;
@@ -45,6 +47,10 @@ impl Promotion {
     pub const ALL: Promotion = Promotion { new_cells: true, aged_pins: true, new_pins: true };
 }
 
+/// Each pass over the ephemerons gets one link further along a chain of them. What is left then survives, for the
+/// marker to judge in linear time.
+const EPHEMERON_PASSES: usize = 4;
+
 const AGED: u8 = SURVIVED[0] | SURVIVED[1];
 
 /// Where copies go.
@@ -76,6 +82,8 @@ struct Scavenger<'a> {
     aged_words: usize,
     /// Cells in their final place whose slots have yet to be visited.
     work: Vec<Cell>,
+    /// Ephemeron pairs whose keys have not been seen alive, and whether the table of each is old.
+    pairs: Vec<(Slot, bool)>,
     old: &'a mut OldSpace,
     remembered: &'a mut RememberedSet,
 }
@@ -194,19 +202,62 @@ impl Scavenger<'_> {
         self.visit(slot)
     }
 
+    /// Takes a few cells at a time, so that the processor can work on one while it waits for another.
     #[inline(never)]
     fn drain(&mut self) {
-        while let Some(cell) = self.work.pop() {
-            let (layout, is_old) = (cell.layout(self.layouts), cell.is_old());
-            for slot in layout.traced_run(cell, cell.words()).slots() {
-                if self.visit(slot) & is_old {
-                    self.remembered.insert(cell, slot);
+        const BATCH: usize = 8;
+        let mut batch = [(Cell::at(WORD), Run::default()); BATCH];
+        while !self.work.is_empty() {
+            let mut count = 0;
+            while count < BATCH
+                && let Some(cell) = self.work.pop()
+            {
+                let layout = cell.layout(self.layouts);
+                let traced = layout.traced_run(cell, cell.words());
+                if layout.weak == Weak::Ephemerons {
+                    self.set_aside_pairs(traced, cell.is_old());
+                } else {
+                    batch[count] = (cell, traced);
+                    count += 1;
                 }
             }
-            if layout.weak == Weak::Reference && self.visit_one(cell.slot(1)) && is_old {
-                self.remembered.insert(cell, cell.slot(1));
+            for &(cell, traced) in &batch[..count] {
+                let is_old = cell.is_old();
+                for slot in traced.slots() {
+                    if self.visit(slot) & is_old {
+                        self.remembered.insert(cell, slot);
+                    }
+                }
             }
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn set_aside_pairs(&mut self, traced: Run, is_old: bool) {
+        let used = traced.slots().step_by(2).filter(|pair| pair.target().or(pair.next().target()).is_some());
+        self.pairs.extend(used.map(|pair| (pair, is_old)));
+    }
+
+    /// Keeps the pairs whose keys are alive and all that those reach, and clears the others.
+    fn settle_ephemerons(&mut self) {
+        for pass in 0.. {
+            let mut pairs = take(&mut self.pairs);
+            pairs.retain(|&(pair, is_old)| {
+                let waits =
+                    pass < EPHEMERON_PASSES && pair.target().is_some_and(|key| survivor(key, self.visited).is_none());
+                if !waits && self.visit_one(pair) | self.visit_one(pair.next()) && is_old {
+                    self.remembered.pairs.push(pair);
+                }
+                waits
+            });
+            self.pairs = pairs;
+            if self.work.is_empty() {
+                break;
+            }
+            self.drain();
+        }
+        self.pairs.drain(..).for_each(|(pair, _)| pair.pair().fill(TOMBSTONE));
     }
 }
 
@@ -217,8 +268,8 @@ fn survivor(cell: Cell, visited: u8) -> Option<Cell> {
 }
 
 impl Heap {
-    /// Collects the sealed nursery.
-    pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promotion: Promotion) -> Survival {
+    /// Collects the sealed nursery, and gives the runs of small cells that it promoted.
+    pub(crate) fn scavenge(&mut self, roots: &mut dyn Roots, promotion: Promotion) -> (Survival, Vec<Run>) {
         let mut pins = conservative::young_cells(roots, &self.nursery);
         pins.append(&mut self.nursery.pins);
         pins.sort_unstable();
@@ -235,6 +286,7 @@ impl Heap {
             promoted: Destination::default(),
             aged_words: 0,
             work: take(&mut self.work),
+            pairs: self.remembered.pairs.drain(..).map(|pair| (pair, true)).collect(),
             old: &mut self.old,
             remembered: &mut self.remembered,
         };
@@ -243,6 +295,7 @@ impl Heap {
         roots.precise(false, &mut |word| _ = scavenger.visit_one(Slot(word as *mut u64 as usize)));
         scavenger.visit_remembered();
         scavenger.drain();
+        scavenger.settle_ephemerons();
 
         let Scavenger { mut survivors, survivor_blocks, mut promoted, aged_words, work, .. } = scavenger;
         self.work = work;
@@ -251,15 +304,12 @@ impl Heap {
         survivors.restart(Run::default());
         let [left_young, made_old]: [usize; 2] =
             [&survivors, &promoted].map(|to| to.runs.iter().map(|run| run.bytes()).sum());
-        if let Some(cycle) = &mut self.cycle {
-            cycle.promoted.append(&mut promoted.runs);
-        }
         roots.sweep_young(&|cell| survivor(cell, SURVIVED[self.nursery.parity]));
         self.free_dead_young();
         self.nursery.runs.append(&mut survivors.runs);
         self.nursery.blocks.extend(survivor_blocks);
         let (second, kept_cards) = (aged_words * WORD, self.remembered.cards.len());
-        Survival { first: left_young + made_old - second, second, cards, left_young, kept_cards }
+        (Survival { first: left_young + made_old - second, second, cards, left_young, kept_cards }, promoted.runs)
     }
 
     /// Frees all that the scavenge left behind, and hands what it promoted in place to the old space.

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use foldhash::HashSet;
 
 use crate::barrier::Card;
-use crate::block::Bitmap;
-use crate::cell::{Cell, FORWARDED, IMMORTAL, LARGE, OLD, POISON, Slot, WORD};
+use crate::cell::{Cell, FORWARDED, IMMORTAL, LARGE, OLD, POISON, SHADED, Slot, WORD};
 use crate::heap::Heap;
 use crate::mark::is_live;
 
@@ -18,8 +17,8 @@ fn describe(cell: Cell, slot: Slot) -> String {
 impl Heap {
     /// The old cells that no cycle has found dead.
     fn old_cells(&self) -> impl Iterator<Item = Cell> {
-        let swept = self.old.blocks.iter().flat_map(|block| block.cells(Bitmap::Cells));
-        let unswept = self.old.unswept.iter().flat_map(|block| block.cells(Bitmap::Marks));
+        let swept = self.old.blocks.iter().flat_map(|block| block.cells());
+        let unswept = self.old.unswept.iter().flat_map(|block| block.marked_cells());
         let large = self.large.unswept.iter().copied().filter(|&cell| is_live(cell));
         swept.chain(unswept).chain(large).chain(self.large.cells.iter().copied())
     }
@@ -35,12 +34,14 @@ impl Heap {
         let cells: HashSet<Cell> = young.chain(old).collect();
         let cards: HashSet<usize> = self.remembered.cards.iter().map(|card| card.base).collect();
         assert_eq!(cards.len(), self.remembered.cards.len(), "a card is listed twice");
+        let pairs = self.remembered.pairs.iter().flat_map(|pair| pair.pair().slots());
+        let pairs: HashSet<usize> = pairs.map(|slot| slot.0).collect();
         for &cell in &cells {
             for slot in cell.layout(self.layouts).slots(cell) {
                 let Some(target) = slot.target() else { continue };
                 let is_cell = cells.contains(&target) || is_immortal(target);
                 assert!(is_cell, "{} points at no cell", describe(cell, slot));
-                if cell.is_old() && !target.is_old() {
+                if cell.is_old() && !target.is_old() && !pairs.contains(&slot.0) {
                     let (card, bit) = Card::of(cell, slot);
                     let is_remembered = card.bits.load(Relaxed) & bit != 0 && cards.contains(&card.base);
                     assert!(is_remembered, "{} was stored without a barrier", describe(cell, slot));
@@ -69,5 +70,5 @@ impl Heap {
 }
 
 fn is_immortal(cell: Cell) -> bool {
-    cell.address() as u64 != POISON && cell.state() & !LARGE == OLD | IMMORTAL
+    cell.address() as u64 != POISON && cell.state() & !LARGE == OLD | IMMORTAL | SHADED
 }

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::cell::{Cell, IMMORTAL, LARGE, OLD, header_word};
+use crate::cell::{Cell, IMMORTAL, LARGE, OLD, SHADED, header_word};
 
 /// No small cell is this big, and a word with these bits is no pointer.
 pub const WINDOW_WORDS: u16 = u16::MAX;
@@ -19,7 +19,7 @@ impl Cell {
     /// The header must never be overwritten, since the marker may still read it.
     #[inline]
     pub unsafe fn open_window(self, index: usize, words: u32) -> Cell {
-        let state = OLD | IMMORTAL | (self.state() & LARGE);
+        let state = OLD | IMMORTAL | SHADED | (self.state() & LARGE);
         self.slot(index).atomic().store(header_word(words, self.header().kind, state, WINDOW_WORDS), Relaxed);
         Cell::at(self.slot(index).0)
     }

@@ -44,7 +44,7 @@ kinds! {
     Slots: traced(1, END),
     Bytes: traced(0, 0),
     External: owning(0, 0, crate::external::drop_external),
-    WeakTarget: Layout { weak: Weak::Reference, ..traced(0, 0) },
+    WeakTarget: Layout { weak: Weak::Reference, ..traced(1, 2) },
     /// One word of bookkeeping, then pairs of a weak key and its value.
     Ephemerons: Layout { weak: Weak::Ephemerons, ..traced(2, END) },
     Storage: traced(1, END),
@@ -83,24 +83,25 @@ impl Cell {
     #[inline(always)]
     pub(crate) fn at(value: Value) -> Cell {
         debug_assert!(value.is_cell());
-        // SAFETY: no value is zero.
-        Cell(windlass_gc::Cell(unsafe { NonNull::new_unchecked(value.bits() as *mut Header) }))
+        // SAFETY: a value that is no number or constant points at a live cell.
+        Cell(unsafe { windlass_gc::Cell::from_raw(NonNull::new_unchecked(value.bits() as *mut Header)) })
     }
 
     #[inline(always)]
     pub(crate) fn of_static<T>(cell: &'static T) -> Cell {
-        Cell(windlass_gc::Cell(NonNull::from(cell).cast()))
+        // SAFETY: the callers' statics start with an immortal header.
+        Cell(unsafe { windlass_gc::Cell::from_raw(NonNull::from(cell).cast()) })
     }
 
     #[inline(always)]
     pub fn address(self) -> usize {
-        self.0.0.as_ptr() as usize
+        self.0.as_raw().as_ptr() as usize
     }
 
     #[inline(always)]
     pub(crate) fn header(&self) -> &Header {
         // SAFETY: the cell is live.
-        unsafe { self.0.0.as_ref() }
+        unsafe { self.0.as_raw().as_ref() }
     }
 
     #[inline(always)]
@@ -123,7 +124,7 @@ impl Cell {
 
     #[inline(always)]
     pub(crate) fn word(self, index: usize) -> *mut u64 {
-        self.0.0.as_ptr().cast::<u64>().wrapping_add(index)
+        self.0.as_raw().as_ptr().cast::<u64>().wrapping_add(index)
     }
 
     #[inline(always)]

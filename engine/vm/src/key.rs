@@ -267,6 +267,26 @@ impl Registry {
     }
 }
 
+/// Takes the names among some dead fixed strings out of the table, and gives the bytes by which that shrank.
+pub(crate) fn forget_names(
+    table: &mut hashbrown::HashTable<JsString>,
+    mut dead: impl Iterator<Item = JsString>,
+    is_live: impl Fn(crate::Cell) -> bool,
+) -> usize {
+    let (before, hash) = (table.allocation_size(), |name: &JsString| names::spread(name.known_hash()));
+    for string in dead.by_ref().take(table.len() / 4) {
+        if let Ok(entry) = table.find_entry(hash(&string), |&name| name == string) {
+            entry.remove();
+        }
+    }
+    // For so many, one pass is quicker than a search for each.
+    if dead.next().is_some() {
+        table.retain(|name| is_live(name.0));
+    }
+    table.shrink_to(table.len() * 2, hash);
+    before - table.allocation_size()
+}
+
 impl From<Symbol> for Key {
     #[inline(always)]
     fn from(symbol: Symbol) -> Key {

@@ -83,6 +83,11 @@ impl Signals {
         self.wake();
     }
 
+    #[inline(always)]
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed) != 0
+    }
+
     /// Lets scripts run again, if they were stopped for this reason.
     pub fn withdraw(&self, reason: Termination) {
         let _ = self.stop.compare_exchange(reason as u8, 0, SeqCst, SeqCst);
@@ -141,7 +146,7 @@ impl Vm {
     /// Like [`Vm::poll`], for a loop that allocates nothing or must not collect.
     #[inline(always)]
     pub fn check_termination(&self) -> Result<()> {
-        if self.signals.stop.load(Relaxed) == 0 { Ok(()) } else { Err(Throw) }
+        if self.signals.is_stopped() { Err(Throw) } else { Ok(()) }
     }
 
     /// Does simple work on `0..length` in pieces, between which the script can be ended. Never collects.
@@ -225,9 +230,10 @@ impl Vm {
         } else if let Some((steps, reason)) = self.hooks.fault {
             return self.approach_fault(steps, reason);
         }
-        self.collect(Collection::Full);
+        self.collect_for_script(Collection::Full)?;
         if self.heap.pressure().saturating_add(bytes) > self.memory_limit {
             self.shrink(bytes);
+            self.check_termination()?;
         }
         self.withdraw_reserve();
         if self.memory_used().saturating_add(bytes) > self.memory_allowed {
@@ -260,10 +266,20 @@ impl Vm {
         self.forget_caches();
         self.collect(Collection::Shrink);
         let (held, limit) = (self.heap.pressure(), self.memory_limit);
-        if self.tiering.has_pins && held.saturating_add(bytes) > limit.max(self.heap.live_bytes() + bytes + limit / 8) {
+        if self.tiering.has_pins
+            && !self.signals.is_stopped()
+            && held.saturating_add(bytes) > limit.max(self.heap.live_bytes() + bytes + limit / 8)
+        {
             self.release_constants();
             self.collect(Collection::Shrink);
         }
+    }
+
+    /// Collects in full, unless the script is stopped before or meanwhile.
+    fn collect_for_script(&mut self, kind: Collection) -> Result<()> {
+        self.check_termination()?;
+        self.collect(kind);
+        self.check_termination()
     }
 
     /// For testing, ends the script after a number of polls and charges. Until then every one of them takes its slow
@@ -363,8 +379,7 @@ impl Vm {
         if !result.as_ref().is_err_and(has_given_up) {
             return Ok(result);
         }
-        self.check_termination()?;
-        self.collect(Collection::Shrink);
+        self.collect_for_script(Collection::Shrink)?;
         Ok(attempt(self, self.heap.live_bytes()))
     }
 }

@@ -3,8 +3,10 @@
 use crate::cell::Cell;
 use crate::host::Host;
 use crate::intrinsics::CommonShape;
-use crate::key::Registry;
+use crate::key::{self, Registry};
+use crate::limits::Signals;
 use crate::shape::Shapes;
+use crate::string::ThinSlices;
 use crate::tier::{Code, Compiler};
 use crate::typed_array::Views;
 use crate::watch::Watches;
@@ -115,7 +117,10 @@ struct Visit<'a> {
     watches: &'a mut Watches,
     caches: &'a mut crate::cache::Caches,
     views: &'a mut Views,
+    thin_slices: &'a mut ThinSlices,
     jobs: &'a mut crate::jobs::Jobs,
+    /// Unless the script was stopped already, in which case the collection is the host's.
+    signals: Option<&'a Signals>,
     released: usize,
     swept: bool,
 }
@@ -146,12 +151,11 @@ impl windlass_gc::Roots for Visit<'_> {
         self.views.sweep_young(survivor);
     }
 
-    fn sweep_weak(&mut self, is_live: &dyn Fn(windlass_gc::Cell) -> bool) {
-        let is_live = |cell: Cell| is_live(cell.0);
-        let before = self.names.allocation_size();
-        self.names.retain(|name| is_live(name.0));
-        self.names.shrink_to(self.names.len() * 2, |name| crate::string::names::spread(name.known_hash()));
-        self.released += before - self.names.allocation_size() + self.shapes.sweep(is_live);
+    fn sweep_weak(&mut self, is_live: &dyn Fn(windlass_gc::Cell) -> bool, dead: &[windlass_gc::Cell]) {
+        let (is_live, dead) = (|cell: Cell| is_live(cell.0), dead.iter().map(|&cell| Value::from(Cell(cell))));
+        self.released += key::forget_names(self.names, dead.clone().filter_map(Value::cast), is_live);
+        self.released += self.shapes.forget(dead.filter_map(Value::cast), is_live);
+        self.thin_slices.sweep(is_live);
         self.swept = true;
         self.codes.retain(|code| is_live(code.0));
         self.registry.sweep(is_live);
@@ -159,13 +163,39 @@ impl windlass_gc::Roots for Visit<'_> {
         self.caches.sweep(is_live);
         self.host.iter_mut().for_each(|host| host.sweep_weak(&is_live));
     }
+
+    fn is_interrupted(&self) -> bool {
+        self.signals.is_some_and(Signals::is_stopped)
+    }
+}
+
+/// Clears the stack where the frames of a collection will lie, whose unused words would be taken for roots.
+#[inline(never)]
+fn wipe_below() {
+    std::hint::black_box(&mut [0usize; 256]);
 }
 
 impl Vm {
-    /// Collects garbage now. [`Collection::Rest`] is for the end of the outermost call, when no value is in use but those
-    /// in roots: a stale word on the stack would keep a whole block for one cell.
-    #[inline(never)]
+    /// Collects garbage now. A full collection is cut short if the script is stopped meanwhile.
+    ///
+    /// [`Collection::Rest`] is for the end of the outermost call, when no value is in use but those in roots: a stale
+    /// word on the stack would keep a whole block for one cell.
     pub fn collect(&mut self, kind: Collection) {
+        let is_full = matches!(kind, Collection::Full | Collection::Shrink);
+        loop {
+            if is_full {
+                wipe_below();
+            }
+            let has_detached = self.pause(kind) && self.detach_thin_slices();
+            if !(is_full && has_detached) {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether it ended a cycle.
+    #[inline(never)]
+    fn pause(&mut self, kind: Collection) -> bool {
         assert!(self.stack_base != 0, "a collection needs the stack range of a call from the host");
         let observer = self.hooks.after_collection.map(|hook| (hook, std::time::Instant::now(), self.heap.footprint()));
         if let Some(prepare) = self.hooks.before_collection {
@@ -193,7 +223,9 @@ impl Vm {
                 watches: &mut self.watches,
                 caches: &mut self.caches,
                 views: &mut self.views,
+                thin_slices: &mut self.thin_slices,
                 jobs: &mut self.jobs,
+                signals: Some(&self.signals).filter(|signals| !signals.is_stopped()),
                 released: 0,
                 swept: false,
             };
@@ -208,5 +240,6 @@ impl Vm {
         if swept {
             self.schedule_cleanup();
         }
+        swept
     }
 }

@@ -541,16 +541,16 @@ impl Shapes {
     }
 
     /// Forgets dead shapes, and gives the bytes that were charged for them.
-    pub(crate) fn sweep(&mut self, is_live: impl Fn(Cell) -> bool) -> usize {
+    pub(crate) fn forget(&mut self, dead: impl Iterator<Item = Shape>, is_live: impl Fn(Cell) -> bool) -> usize {
         let mut released = 0;
         self.orphans.get_mut().retain_roots(&is_live);
-        for entry in &mut self.table {
-            let Some(shape) = *entry else { continue };
-            if is_live(shape.0) {
-                shape.data().transitions.borrow_mut().retain_roots(&is_live);
-                continue;
+        for shape in dead {
+            if shape.parent().is_none()
+                && let Some(prototype) = shape.prototype().filter(|prototype| is_live(prototype.0))
+            {
+                self.get(prototype.shape_id()).data().transitions.borrow_mut().retain_roots(&is_live);
             }
-            *entry = None;
+            self.table[(shape.id() - FIRST_OBJECT_SHAPE) as usize] = None;
             self.free.push(shape.id());
             released += shape.data().charged as usize;
             let Some(parent) = shape.parent().filter(|parent| is_live(parent.0)) else { continue };

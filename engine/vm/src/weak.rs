@@ -1,4 +1,4 @@
-//! References and tables that do not keep their targets alive. Only full collections clear them.
+//! References and tables that do not keep their targets alive.
 
 use crate::cell::{Kind, cell_type};
 use crate::{Array, CellType, Charge, External, Object, Result, Value, Vm};
@@ -130,8 +130,8 @@ impl WeakTable {
         let word = self.probe(hash, |other| !other.is_cell());
         self.0
             .set_bits(WeakTable::USED, self.0.bits(WeakTable::USED) + u64::from(self.0.get(word) == WeakTable::VACANT));
-        self.0.set(vm, word, key);
-        self.0.set(vm, word + 1, value);
+        // SAFETY: the word is that of a key in this table.
+        unsafe { vm.heap.store_pair(self.0.0, self.0.word(word), [key.bits(), value.bits()]) }
     }
 
     #[inline(never)]

@@ -3,6 +3,7 @@
 //! Word 1 of every cell but a weak reference is a raw id, by which the tests recognize it wherever it has moved.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 
 use windlass_gc::{Cell, Collection, Config, Header, Heap, Layout, NOT_POINTER, Roots, Weak};
@@ -29,7 +30,7 @@ static LAYOUTS: [Layout; 6] = [
     layout(0..0, Weak::No),
     Layout { drop: Some(|cell| DROPPED.with_borrow_mut(|ids| ids.push(id(cell)))), ..layout(2..u32::MAX, Weak::No) },
     Layout { has_shape: true, ..layout(2..u32::MAX, Weak::No) },
-    layout(0..0, Weak::Reference),
+    layout(1..2, Weak::Reference),
     layout(2..u32::MAX, Weak::Ephemerons),
 ];
 
@@ -41,21 +42,23 @@ pub fn take_dropped() -> Vec<usize> {
 }
 
 pub fn word(cell: Cell) -> u64 {
-    cell.0.as_ptr() as u64
+    cell.as_raw().as_ptr() as u64
 }
 
 pub fn cell(word: u64) -> Option<Cell> {
-    std::ptr::NonNull::new(word as *mut Header).filter(|_| word & NOT_POINTER == 0).map(Cell)
+    let header = std::ptr::NonNull::new(word as *mut Header).filter(|_| word & NOT_POINTER == 0)?;
+    // SAFETY: the tests look only at cells that they have kept alive.
+    Some(unsafe { Cell::from_raw(header) })
 }
 
 pub fn header<'a>(cell: Cell) -> &'a Header {
     // SAFETY: the tests look only at cells that they have kept alive.
-    unsafe { cell.0.as_ref() }
+    unsafe { cell.as_raw().as_ref() }
 }
 
 fn slot(cell: Cell, index: usize) -> *mut u64 {
     assert!(index < cell.words());
-    cell.0.as_ptr().cast::<u64>().wrapping_add(index)
+    cell.as_raw().as_ptr().cast::<u64>().wrapping_add(index)
 }
 
 pub fn get(cell: Cell, index: usize) -> u64 {
@@ -77,6 +80,8 @@ pub struct RootSet {
     pub ambiguous: Vec<u64>,
     /// A weak table of fixed cells.
     pub shapes: Vec<Option<Cell>>,
+    /// How often the collector may ask before it is interrupted.
+    pub patience: std::cell::Cell<Option<usize>>,
 }
 
 impl Roots for RootSet {
@@ -88,8 +93,14 @@ impl Roots for RootSet {
         self.precise.iter_mut().for_each(visit);
     }
 
-    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool) {
+    fn sweep_weak(&mut self, is_live: &dyn Fn(Cell) -> bool, dead: &[Cell]) {
+        let dead: HashSet<&Cell> = dead.iter().collect();
+        assert!(self.shapes.iter().flatten().all(|shape| is_live(*shape) != dead.contains(shape)));
         self.shapes.iter_mut().for_each(|shape| *shape = shape.filter(|&cell| is_live(cell)));
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.patience.replace(self.patience.get().map(|left| left.saturating_sub(1))) == Some(0)
     }
 }
 
@@ -141,6 +152,11 @@ impl Embedder {
     pub fn set(&mut self, owner: Cell, index: usize, word: u64) {
         // SAFETY: the tests store valid words into traced slots.
         unsafe { self.heap.store(owner, slot(owner, index), word) }
+    }
+
+    pub fn set_pair(&mut self, table: Cell, index: usize, words: [u64; 2]) {
+        // SAFETY: the tests store valid words into the pairs of a table.
+        unsafe { self.heap.store_pair(table, slot(table, index), words) }
     }
 
     /// Moves `count` words within a cell.

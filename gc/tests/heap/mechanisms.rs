@@ -93,7 +93,7 @@ fn the_native_stack_is_scanned() {
             platform::with_registers_spilled(|low| scan(low as _, platform::stack_bounds().end as _));
         }
         fn precise(&mut self, _full: bool, _visit: &mut dyn FnMut(&mut u64)) {}
-        fn sweep_weak(&mut self, _is_live: &dyn Fn(Cell) -> bool) {}
+        fn sweep_weak(&mut self, _is_live: &dyn Fn(Cell) -> bool, _dead: &[Cell]) {}
     }
     assert!(platform::stack_bounds().contains(&platform::stack_pointer()));
     let mut embedder = Embedder::new(Config { stress: Some(1), ..Config::default() });
@@ -211,6 +211,57 @@ fn a_chain_of_ephemerons_lives_and_dies_with_its_first_key() {
 }
 
 #[test]
+fn an_ephemeron_dies_young_with_its_key() {
+    for is_old in [false, true] {
+        let mut embedder = verified();
+        let table = if is_old { embedder.fixed(Kind::Table, 8, 0) } else { embedder.young(Kind::Table, 8, 0) };
+        embedder.roots.precise.push(word(table));
+        let kept = rooted(&mut embedder, Kind::Resource, 3, 1);
+        let [link, end, key, value] = [2, 3, 4, 5].map(|id| embedder.young(Kind::Resource, 3, id));
+        embedder.set(value, 2, word(key));
+        for (index, pair) in [(2, [link, end]), (4, [kept, link]), (6, [key, value])] {
+            embedder.set_pair(table, index, pair.map(word));
+        }
+        embedder.collect(Collection::Young);
+        let ids =
+            |embedder: &Embedder| [2, 3, 4, 5, 6, 7].map(|index| cell(get(embedder.root(0), index)).map_or(0, id));
+        assert_eq!((ids(&embedder), take_dropped()), ([2, 3, 1, 2, 0, 0], vec![4, 5]));
+        embedder.roots.precise.pop();
+        embedder.collect(Collection::Young);
+        assert_eq!((ids(&embedder), take_dropped()), ([0; 6], vec![1, 2, 3]));
+    }
+}
+
+#[test]
+fn an_interrupted_full_collection_stops_early_and_loses_nothing() {
+    let mut embedder = Embedder::new(Config::default());
+    list(&mut embedder, 100_000, 20);
+    embedder.collect(Collection::Full);
+    let cycles = embedder.heap.stats().cycles;
+    embedder.roots.patience.set(Some(2));
+    embedder.collect(Collection::Full);
+    assert_eq!(embedder.heap.stats().cycles, cycles);
+    embedder.roots.patience.set(None);
+    embedder.collect(Collection::Full);
+    assert_eq!((links(embedder.root(0)).count(), embedder.heap.live_bytes()), (100_000, 16_000_000));
+}
+
+#[test]
+fn the_nursery_grows_only_if_that_lets_cells_die() {
+    let last_size = |drops_lists: bool| {
+        let mut embedder = Embedder::new(Config { concurrent: false, ..Config::default() });
+        for _ in 0..32 {
+            list(&mut embedder, 2 * MIB / 512, 64);
+            if drops_lists {
+                embedder.roots.precise.clear();
+            }
+        }
+        embedder.heap.stats().nursery_size
+    };
+    assert!(last_size(true) >= 8 * MIB && last_size(false) == MIB);
+}
+
+#[test]
 fn short_lived_large_cells_die_young() {
     let mut embedder = Embedder::new(Config::default());
     for id in 0..2000 {
@@ -282,6 +333,6 @@ fn the_verifier_notices_a_missing_barrier() {
     let mut embedder = verified();
     let (old, young) = (embedder.fixed(Kind::Node, 3, 1), embedder.young(Kind::Leaf, 2, 2));
     // SAFETY: the slot is inside the cell, and the verifier stops the collection before the mistake can do harm.
-    unsafe { old.0.cast::<u64>().add(2).write(word(young)) };
+    unsafe { old.as_raw().cast::<u64>().add(2).write(word(young)) };
     embedder.collect(Collection::Young);
 }

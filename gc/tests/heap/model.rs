@@ -104,8 +104,13 @@ impl World {
             Kind::Reference => {}
             Kind::Table => {
                 let (index, key) = (self.traced_index(owner) & !1, self.pick());
-                self.write(owner, index, Some(key));
-                self.write(owner, index + 1, target);
+                if self.below(4) == 0 {
+                    self.write(owner, index, Some(key));
+                    self.write(owner, index + 1, target);
+                } else {
+                    self.embedder.set_pair(owner, index, [word(key), target.map_or(NUMBER, word)]);
+                    self.objects[id(owner)].edges[index..index + 2].copy_from_slice(&[Some(id(key)), target.map(id)]);
+                }
             }
             _ if owner.words() == 2 => {}
             _ => {
@@ -179,7 +184,7 @@ impl World {
         }
         let mut work: Vec<_> = (0..ROOTS).map(|index| (self.roots[index], self.embedder.root(index))).collect();
         work.extend(self.ambiguous.iter().flatten());
-        work.push((0, Cell((&IMMORTAL.0).into())));
+        work.push((0, cell(&raw const IMMORTAL as u64).unwrap()));
         let (mut reached, mut pairs) = (HashMap::new(), Vec::new());
         while !work.is_empty() {
             while let Some((expected, current)) = work.pop() {
@@ -272,6 +277,12 @@ fn run(seed: u64, steps: usize, config: Config) -> Stats {
             0 => world.check_that_nothing_else_survives(Collection::Full),
             1 => world.check_that_nothing_else_survives(Collection::Shrink),
             2..10 => drop(world.collect(Collection::Young)),
+            10 => {
+                let patience = world.below(12);
+                world.embedder.roots.patience.set(Some(patience));
+                world.collect(Collection::Shrink);
+                world.embedder.roots.patience.set(None);
+            }
             _ if world.embedder.heap.wants_collection() => drop(world.collect(Collection::Auto)),
             _ => {}
         }

@@ -49,6 +49,25 @@ fn a_small_slice_lets_a_huge_string_go() {
 }
 
 #[test]
+fn long_slices_share_a_huge_string_until_few_are_left() {
+    for (text, expected) in [("abcdefgh", "BCDE"), ("αβγδεζηθ", "ΒΓΔΕ")] {
+        // A compilation that is still waiting would hold the string as a constant.
+        let mut rt = builder().jit(Jit::Off).build();
+        let cut = format!(
+            "var pieces = (function () {{
+                const huge = '{text}'.repeat(1 << 18).toUpperCase();
+                return Array.from({{ length: 1000 }}, (_, i) => huge.slice(i, i + 20000));
+            }})()"
+        );
+        let shared = live_after(&mut rt, &cut);
+        assert!((2 * MIB..5 * MIB).contains(&shared), "{shared}");
+        let detached = live_after(&mut rt, "pieces.length = 2");
+        assert!(detached < MIB, "{detached}");
+        assert_eq!(rt.eval::<String>("pieces[1].slice(-8, -4)").unwrap(), expected);
+    }
+}
+
+#[test]
 fn a_chain_of_weak_entries_lives_as_long_as_its_first_key() {
     for tier in TIERS {
         let mut rt = builder().jit(tier).build();

@@ -6,9 +6,11 @@
 mod builder;
 mod concat;
 pub mod names;
+mod thin_slices;
 mod units;
 
 pub use builder::StringBuilder;
+pub(crate) use thin_slices::ThinSlices;
 pub use units::{Units, same_bytes};
 
 use crate::cell::{Cell, Kind, cell_type};
@@ -176,9 +178,13 @@ impl JsString {
     }
 
     #[inline]
+    fn indirect_kind(wide: bool) -> Kind {
+        if wide { Kind::IndirectUtf16 } else { Kind::IndirectLatin1 }
+    }
+
+    #[inline]
     fn indirect(vm: &mut Vm, length: usize, wide: bool, left: JsString, right: Value) -> JsString {
-        let kind = if wide { Kind::IndirectUtf16 } else { Kind::IndirectLatin1 };
-        let string = JsString::flat(vm.alloc(kind, STRING_SHAPE, JsString::RIGHT + 1), length);
+        let string = JsString::flat(vm.alloc(JsString::indirect_kind(wide), STRING_SHAPE, JsString::RIGHT + 1), length);
         string.0.init(JsString::LEFT, left);
         string.0.init(JsString::RIGHT, right);
         string
@@ -298,8 +304,7 @@ impl JsString {
             }
             vm.check_termination()?;
         }
-        self.0.set(vm, JsString::LEFT, flat);
-        self.0.set_bits(JsString::RIGHT, Value::int32(0).bits());
+        self.point_at(vm, flat, 0);
         Ok(flat.flat_units().expect("the copy is flat"))
     }
 
@@ -331,9 +336,8 @@ impl JsString {
         }
         let units = self.units(vm)?.slice(range.clone());
         let (base, start) = self.base().expect("the string was flattened");
-        // A small piece is copied, so that it does not keep a huge string alive.
-        if units.len() < JsString::MIN_INDIRECT || units.len() < (base.len() / 64).min(4096) {
-            return JsString::from_units(vm, units);
+        if units.len() < JsString::MIN_INDIRECT || base.dwarfs(units.len()) {
+            return base.small_part(vm, start + range.start, units);
         }
         Ok(JsString::indirect(vm, units.len(), self.is_wide(), base, (start + range.start).into()))
     }
