@@ -95,8 +95,10 @@ impl Builder<'_> {
         if is_too_large && self.frames.len() == 1 {
             return self.exit(Reason::TooLarge);
         }
-        // These rely on nothing, so the check can wait, perhaps for good.
-        if self.is_unchecked && !matches!(instruction, Instruction::Move { .. } | Instruction::Return { .. }) {
+        // These rely on nothing, so the check can wait, perhaps for good. It must wait until the arguments are gathered,
+        // since an exit keeps only those that have a parameter.
+        let gathers = matches!(instruction, Instruction::NewArguments { .. } | Instruction::NewRest { .. });
+        if !gathers && !matches!(instruction, Instruction::Move { .. } | Instruction::Return { .. }) {
             self.check_validity();
         }
         self.translate_apart(instruction)

@@ -109,3 +109,18 @@ fn a_generator_resumes_in_compiled_code() {
     let mut run = Traced::hot(source, "squares.next()");
     run.expect("squares.next().value", "144", "");
 }
+
+#[test]
+fn quick_code_that_is_left_at_its_start_keeps_all_its_arguments() {
+    for gathered in ["rest.length", "arguments.length - 1"] {
+        let mut runtime = builder(Jit::Eager).warm_up(3).deopt_every(1).never_optimize("").build();
+        let source = format!(
+            "function twice(n) {{ let sum = 0; for (let i = 0; i < 2; i++) sum += n; return sum }}
+             function count(first, ...rest) {{ return twice({gathered}) }}
+             let total = 0;
+             for (let i = 0; i < 100; i++) total += count(1, 2, 3);
+             total"
+        );
+        assert_eq!(runtime.eval::<i32>(&source).unwrap(), 400);
+    }
+}
