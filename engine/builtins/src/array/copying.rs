@@ -48,14 +48,14 @@ impl Sequence {
         packed.map(|array| array.slice(vm, 0..array.len())).transpose()
     }
 
-    pub(super) fn to_reversed(&self, vm: &mut Vm, _: Args) -> Completion {
+    pub(super) fn reversed(&self, vm: &mut Vm, _: Args) -> Completion {
         match self.packed_copy(vm)? {
             Some(copy) => copy.reverse(vm).map(|()| copy.into()),
             None => tabulate(vm, self.length, |vm, index| self.get(vm, self.length - 1 - index)),
         }
     }
 
-    pub(super) fn to_spliced(&self, vm: &mut Vm, args: Args) -> Completion {
+    pub(super) fn spliced(&self, vm: &mut Vm, args: Args) -> Completion {
         let ((range, length), items) = (self.spliced_range(vm, args)?, args.rest(2));
         if let Some(copy) = self.packed_copy(vm)? {
             return copy.splice(vm, range.start as usize..range.end as usize, items).map(|()| copy.into());

@@ -22,7 +22,7 @@ impl Sequence {
         }
     }
 
-    pub fn to_locale_string(&self, vm: &mut Vm, args: Args) -> Completion {
+    pub fn localized(&self, vm: &mut Vm, args: Args) -> Completion {
         // The locales and the options are passed on, as with `Intl`.
         self.join_by(vm, name!(","), |vm, item| item.invoke(vm, key!("toLocaleString"), &[args.get(0), args.get(1)]))
     }

@@ -66,7 +66,7 @@ pub static PROTOTYPE: Spec = Spec::object(&[
     method!("map", 1, map),
     method!("reduce", 1, Sequence::reduce),
     method!("reduceRight", 1, Sequence::reduce_right),
-    method!("toLocaleString", 0, Sequence::to_locale_string),
+    method!("toLocaleString", 0, Sequence::localized),
     Member::intrinsic("toString", Intrinsic::ArrayToString),
     Member::getter("@@toStringTag", |_, this, _| {
         Ok(this.cast::<TypedArray>().map_or(Value::UNDEFINED, |array| array.element_type().name().string().into()))
