@@ -2,8 +2,8 @@
 
 use crate::shape::Shape;
 use crate::{
-    BigInt, CellType, Completion, Feedback, FunctionInfo, IteratorRecord, JsString, Key, Object, Result, Slots, Throw,
-    Value, Vm, key,
+    Array, BigInt, CellType, Completion, Feedback, FunctionInfo, IteratorRecord, JsString, Key, Object, Result, Slots,
+    Throw, Value, Vm, key,
 };
 use windlass_bytecode::{Constant, ConstantId, FunctionId, Slot};
 
@@ -49,20 +49,34 @@ impl Feedback {
         }
         vm.reference_error(format_args!("Cannot access '{name}' before initialization"))
     }
+}
 
-    /// The first half of `AppendSpread`.
-    #[inline]
-    pub fn open_iterator(self, vm: &mut Vm, offset: u32, iterable: Value) -> Result<IteratorRecord> {
-        IteratorRecord::try_open(vm, iterable)?.ok_or_else(|| self.subject_is_not(vm, offset, "iterable", iterable))
+/// `AppendSpread`. Only an error needs to know which instruction it is.
+#[inline]
+pub fn append_spread(
+    vm: &mut Vm,
+    array: Array,
+    iterable: Value,
+    at: impl FnOnce(&Vm) -> (Feedback, u32),
+) -> Result<()> {
+    match IteratorRecord::try_open(vm, iterable)? {
+        Some(record) => record.append_to(vm, array),
+        None => {
+            let (feedback, offset) = at(vm);
+            Err(feedback.subject_is_not(vm, offset, "iterable", iterable))
+        }
     }
 }
 
 impl crate::cache::Site {
-    /// `GetIteratorMethod`, at `offset`.
-    pub fn iterator_method(self, vm: &mut Vm, offset: u32, iterable: Value) -> Result<Object> {
+    /// `GetIteratorMethod`. Only an error asks for the instruction's offset.
+    pub fn iterator_method(self, vm: &mut Vm, iterable: Value, offset: impl FnOnce(&Vm) -> u32) -> Result<Object> {
         let method =
             if iterable.is_nullish() { iterable } else { self.load_named(vm, iterable, key!("@@iterator"), iterable)? };
-        method.as_callable().ok_or_else(|| self.feedback.subject_is_not(vm, offset, "iterable", iterable))
+        method.as_callable().ok_or_else(|| {
+            let offset = offset(vm);
+            self.feedback.subject_is_not(vm, offset, "iterable", iterable)
+        })
     }
 
     /// `GetNextMethod`

@@ -91,11 +91,6 @@ fn spread<'a>(vm: &mut Vm, array: Array) -> Result<&'a [Value]> {
     vm.check_argument_count(array.len()).map(|()| array.values())
 }
 
-fn open_iterator(vm: &mut Vm, iterable: Value) -> Result<IteratorRecord> {
-    let (feedback, offset) = vm.calling_instruction();
-    feedback.open_iterator(vm, offset, iterable)
-}
-
 type Second<'a> = &'a mut std::mem::MaybeUninit<Value>;
 
 helpers! {
@@ -155,7 +150,7 @@ helpers! {
     };
     CLONE_OBJECT: SCRIPT, |vm, feedback: Feedback, cache: u32, source: Value| site(feedback, cache).clone_object(vm, source)?;
     APPEND: SCRIPT, |vm, array: Array, value: Value| array.push(vm, value)?;
-    APPEND_SPREAD: SCRIPT, |vm, array: Array, iterable: Value| open_iterator(vm, iterable)?.append_to(vm, array)?;
+    APPEND_SPREAD: SCRIPT, |vm, array: Array, iterable: Value| operations::append_spread(vm, array, iterable, Vm::calling_instruction)?;
 
     SET_BINDING: SCRIPT, |vm, binding: Binding, value: Value| binding.set(vm, value);
     LOAD_GLOBAL: SCRIPT, |vm, feedback: Feedback, slot: u32, name: u32, for_typeof: u32| {
@@ -216,8 +211,7 @@ helpers! {
     RUNTIME: SCRIPT, |vm, function: RuntimeFunction, count: usize, all: Listed| language::call(vm, function, all.take(count))?;
 
     ITERATOR_METHOD: SCRIPT, |vm, feedback: Feedback, cache: u32, iterable: Value| {
-        let offset = vm.calling_instruction().1;
-        site(feedback, cache).iterator_method(vm, offset, iterable)?
+                site(feedback, cache).iterator_method(vm, iterable, |vm| vm.calling_instruction().1)?
     };
     NEXT_METHOD: SCRIPT, |vm, feedback: Feedback, cache: u32, iterator: Value| site(feedback, cache).next_method(vm, iterator)?;
     /// Gives the hole at the end.

@@ -57,12 +57,18 @@ impl Sequence {
             return crate::typed_array::raw::position(vm, typed, wanted, range, LAST);
         }
         let regular = self.as_regular(vm);
-        // Most arrays that are searched are short, and hold objects or small integers.
-        if let Some(array) = regular.filter(|array| !LAST && self.length <= 16 && !array.is(ArrayFlags::DOUBLES))
-            && (wanted.is_int32() || wanted.is_object())
-        {
+        // Most arrays that are searched are short.
+        if let Some(array) = regular.filter(|array| !LAST && self.length <= 16 && !array.is(ArrayFlags::DOUBLES)) {
             let values = &array.values()[range.start as usize..range.end as usize];
-            return Ok(values.iter().position(|&item| item == wanted).map(|offset| range.start + offset as u64));
+            if wanted.is_int32() || wanted.is_object() {
+                return Ok(values.iter().position(|&item| item == wanted).map(|offset| range.start + offset as u64));
+            }
+            let differs = |item: &&Value| wanted.strictly_equals_quickly(**item) == Some(false);
+            let skipped = values.iter().take_while(differs).count();
+            range.start += skipped as u64;
+            if values.get(skipped).is_some_and(|&item| wanted.strictly_equals_quickly(item) == Some(true)) {
+                return Ok(Some(range.start));
+            }
         }
         while !range.is_empty() {
             let count = (range.end - range.start).min(if regular.is_some() { STRETCH } else { 1 });

@@ -133,7 +133,9 @@ fn own_item(vm: &Vm, object: Object, index: u64) -> Option<Value> {
     match (object.as_array(), Value::from(object).cast::<TypedArray>()) {
         (Some(array), _) => (array.is_regular(vm) && index < u32::MAX.into()).then_some(Value::HOLE),
         (_, Some(typed)) => typed.load_quickly(index as usize),
-        _ if object.class(vm).exotic.is_some() => None,
+        _ if let Some(exotic) = object.class(vm).exotic => {
+            exotic.item(object, index.try_into().ok().filter(|&it| it < u32::MAX)?)
+        }
         _ => object.element(index as usize).or_else(|| {
             // Only a dictionary has indices beside its elements.
             let shape = object.shape(vm);

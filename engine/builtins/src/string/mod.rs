@@ -176,6 +176,13 @@ fn from_char_code(vm: &mut Vm, _: Value, args: Args) -> Completion {
     if let [code] = args.values {
         return code.to_uint32(vm).map(|code| JsString::from_unit(vm, code as u16).into());
     }
+    let mut few = [0; 32];
+    if args.len() <= few.len() {
+        for (unit, code) in few.iter_mut().zip(args.values) {
+            *unit = code.to_uint32(vm)? as u16;
+        }
+        return JsString::from_units(vm, &few[..args.len()]).map(Value::from);
+    }
     let mut out = StringBuilder::new();
     out.reserve(vm, args.len())?;
     for code in args.values {

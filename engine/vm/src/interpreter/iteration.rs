@@ -23,7 +23,7 @@ handlers! {
         cx.goto(cx.target(op.opened))
     }
     GetIteratorMethod(cx, _) {
-        cx.slowly(|vm, cx, op| cx.put(op.dst, cx.site(op.cache).iterator_method(vm, cx.offset(), cx.get(op.iterable))?))
+        cx.slowly(|vm, cx, op| cx.put(op.dst, cx.site(op.cache).iterator_method(vm, cx.get(op.iterable), |_| cx.offset())?))
     }
     GetNextMethod(cx, _) {
         cx.slowly(|vm, cx, op| cx.put(op.dst, cx.site(op.cache).next_method(vm, cx.get(op.iterator))?))

@@ -2,7 +2,7 @@
 
 use super::dispatch::prelude::*;
 use crate::arguments::new_arguments;
-use crate::{Array, Closure};
+use crate::{Array, Closure, operations};
 
 handlers! {
     NewArguments(cx, _) { cx.slowly(|vm, cx, op| cx.put(op.dst, new_arguments(vm, cx.frame.callee(), cx.frame.arguments())?)) }
@@ -21,7 +21,7 @@ handlers! {
 
     AppendSpread(cx, _) {
         cx.slowly(|vm, cx, op| {
-            cx.feedback.open_iterator(vm, cx.offset(), cx.get(op.iterable))?.append_to(vm, Array::assume(cx.get(op.array)))
+            operations::append_spread(vm, Array::assume(cx.get(op.array)), cx.get(op.iterable), |_| (cx.feedback, cx.offset()))
         })
     }
 

@@ -111,6 +111,10 @@ impl Exotic for Mapped {
         Ok(Some(Property::data(alias.get(), stored.map_or(Attributes::DEFAULT, |stored| stored.attributes))))
     }
 
+    fn item(&self, object: Object, index: u32) -> Option<Value> {
+        Alias::of(object, Key::index(index)).map(Alias::get).or_else(|| object.element(index as usize))
+    }
+
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: Key, descriptor: Descriptor) -> Result<bool> {
         let Some(alias) = Alias::of(object, key) else {
             return object.ordinary_define_own_property(vm, key, descriptor);

@@ -86,6 +86,11 @@ pub trait Exotic: Sync {
         Ok(object.ordinary_get_own_property(vm, key))
     }
 
+    /// The value of an own data property at an index, if that is known at once.
+    fn item(&self, _object: Object, _index: u32) -> Option<Value> {
+        None
+    }
+
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: Key, descriptor: Descriptor) -> Result<bool> {
         object.ordinary_define_own_property(vm, key, descriptor)
     }
@@ -98,6 +103,9 @@ pub trait Exotic: Sync {
     }
 
     fn get(&self, vm: &mut Vm, object: Object, key: Key, receiver: Value) -> Completion {
+        if let Some(item) = key.as_index().and_then(|index| self.item(object, index)) {
+            return Ok(item);
+        }
         if let Some(property) = self.get_own_property(vm, object, key)? {
             return property.read(vm, receiver);
         }

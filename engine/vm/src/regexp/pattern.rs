@@ -55,13 +55,21 @@ impl Pattern {
         }
         let cache = Slots::assume(vm.roots.patterns.expect("it was just made"));
         let index = (source.hash(vm)? as usize ^ usize::from(flags.bits())) % CACHE_SIZE;
-        if let Some(known) = cache.get(index).present().map(Pattern::assume)
-            && known.flags() == flags
-            && known.source().equals(vm, source)?
-        {
-            return Ok(known);
+        // Two places for each, or two patterns that a loop uses in turn could be compiled again and again.
+        for known in [index, index ^ 1].map(|index| cache.get(index)) {
+            if let Some(known) = known.present().map(Pattern::assume)
+                && known.flags() == flags
+                && known.source().equals(vm, source)?
+            {
+                return Ok(known);
+            }
         }
-        check(vm).inspect(|&pattern| cache.set(vm, index, pattern))
+        let pattern = check(vm)?;
+        if let Some(older) = cache.get(index).present() {
+            cache.set(vm, index ^ 1, older);
+        }
+        cache.set(vm, index, pattern);
+        Ok(pattern)
     }
 
     /// For a source that is known to be valid.
