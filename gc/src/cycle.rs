@@ -40,7 +40,7 @@ pub(crate) struct Cycle {
     pub attempts: u32,
     /// The marker's work when the mutator last came by.
     seen_work: usize,
-    /// The part of the marker's work that the mutator did.
+    /// The bytes that the mutator has marked or scanned itself.
     pub own_work: usize,
     /// The allocation that calls for no marking from the mutator, because the helper was waking or at work.
     pub excused: usize,
@@ -108,6 +108,7 @@ impl Cycle {
     /// still in this core's cache, and the helper can go on marking meanwhile.
     pub fn shade_from_promoted(&mut self, layouts: &[Layout], shapes: &[Option<Cell>]) {
         while let Some(run) = self.promoted.pop() {
+            self.own_work += run.bytes();
             for cell in run.cells() {
                 prefetch(cell.address() + 512);
                 let layout = cell.layout(layouts);

@@ -118,7 +118,7 @@ impl Policy {
     /// Trades memory for time, given the bytes that the mutator had to mark itself in a cycle that has just ended, and
     /// the total of young allocation.
     pub fn weigh_cycle(&mut self, own_work: usize, allocated: usize) {
-        (self.usual, self.crest) = (self.usual / 4 * 3, self.crest / 8 * 7);
+        (self.usual, self.crest) = (self.usual / 8 * 7, self.crest / 32 * 31);
         let since = allocated - std::mem::replace(&mut self.weighed_at, allocated);
         if own_work > since / 16 {
             // Fresh pages cost several times as much as marking, so they are taken once the marking has been as dear.

@@ -72,10 +72,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Not zero if the cell is old.
-    fn is_old(&mut self, cell: Value) -> Value {
+    /// Not zero if the cell has this state bit.
+    fn has_state(&mut self, cell: Value, bit: u8) -> Value {
         let state = self.load(I8, cell, offset_of!(Header, state));
-        self.builder.ins().band_imm_u(state, i64::from(gc::OLD))
+        self.builder.ins().band_imm_u(state, i64::from(bit))
     }
 
     pub(super) fn store_value(&mut self, owner: Value, (base, offset): (Value, usize), value: NodeId, given: Ty) {
@@ -92,13 +92,15 @@ impl Lowering<'_> {
         }
         let (done, slow) = (self.builder.create_block(), self.builder.create_block());
         self.require_type(word, Ty::CELL, given, done);
-        let owner_is_old = self.is_old(owner);
+        let owner_is_old = self.has_state(owner, gc::OLD);
         self.leave_if(owner_is_old, false, done);
-        let target_is_old = self.is_old(word);
+        let target_is_old = self.has_state(word, gc::OLD);
         self.leave_if(target_is_old, false, slow);
         let is_marking = self.load_from_vm(offset_of!(Vm, heap) + Heap::MARKING_OFFSET);
         self.split(is_marking, (slow, done));
         self.cold(slow, |this| {
+            let is_shaded = this.has_state(word, gc::SHADED);
+            this.leave_if(is_shaded, true, done);
             let slot = this.builder.ins().iadd_imm_s(base, offset as i64);
             let (barrier, vm) = (this.word(this.backend.barrier.address), this.word(this.addresses.vm));
             this.call_with(barrier, &[vm, owner, slot], I64, CallConv::PreserveAll);

@@ -36,20 +36,16 @@ pub fn cold_call(isa: &dyn TargetIsa) -> Function {
     })
 }
 
-/// `(vm, owner, slot)` is the barrier for a pointer in an old cell. It makes no call if the target is shaded, or is
-/// young and the slot's card is listed already.
+/// `(vm, owner, slot)` is the barrier for a pointer in an old cell. It makes no call if the target is young and the
+/// slot's card is listed already.
 pub fn barrier(isa: &dyn TargetIsa, cold_call: usize) -> Function {
     stub(isa, 3, |builder, parameters| {
         let (owner, slot, (chunk, bitmap, card)) = (parameters[1], parameters[2], Heap::REMEMBERED_BITS);
-        let [old, young, small, slow, done] = [(); 5].map(|()| builder.create_block());
+        let [young, small, slow, done] = [(); 4].map(|()| builder.create_block());
         let target = builder.ins().load(I64, TRUSTED, slot, 0);
         let state = builder.ins().load(I8, TRUSTED, target, offset_of!(Header, state) as i32);
         let is_old = builder.ins().band_imm_u(state, i64::from(gc::OLD));
-        builder.ins().brif(is_old, old, &[], young, &[]);
-
-        builder.switch_to_block(old);
-        let is_shaded = builder.ins().band_imm_u(state, i64::from(gc::SHADED));
-        builder.ins().brif(is_shaded, done, &[], slow, &[]);
+        builder.ins().brif(is_old, slow, &[], young, &[]);
 
         builder.switch_to_block(young);
         // The size does not tell: a window on a large cell has one.
