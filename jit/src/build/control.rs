@@ -62,8 +62,8 @@ impl Builder<'_> {
     /// Translates the innermost frame, from its current instruction until no path is left.
     pub(super) fn run(&mut self) {
         let (body, mut offset) = (self.frame().body, self.frame().offset);
-        // Whether a path runs into the next instruction, and the end of the outermost loop that may start there.
-        let (mut is_live, mut last_end) = (true, u32::MAX);
+        // Whether a path runs into the next instruction, and the offset before which a loop that starts there must end.
+        let (mut is_live, mut bound) = (true, u32::MAX);
         loop {
             if !is_live {
                 let frame = self.frame();
@@ -74,13 +74,13 @@ impl Builder<'_> {
             (self.frame_mut().offset, self.frame_mut().origin) = (offset, None);
             self.abandon_loops(offset);
             self.gather(offset, is_live);
-            self.open_loops(offset, std::mem::replace(&mut last_end, u32::MAX));
+            self.open_loops(offset, std::mem::replace(&mut bound, u32::MAX));
             let instruction = body.instruction(offset);
             is_live = self.step(instruction).is_some();
             match instruction {
                 Instruction::Loop { target, .. } if is_live => {
                     let is_unrolled = self.frame().loops.last().is_some_and(|open| open.end == offset);
-                    (last_end, offset) = (offset - u32::from(is_unrolled), target.from(offset));
+                    (bound, offset) = (offset + u32::from(!is_unrolled), target.from(offset));
                 }
                 _ => offset += instruction.opcode().units() as u32,
             }
@@ -184,10 +184,10 @@ impl Builder<'_> {
         None
     }
 
-    fn open_loops(&mut self, offset: u32, last_end: u32) {
+    fn open_loops(&mut self, offset: u32, bound: u32) {
         let analysis = self.frame().analysis.clone();
         let loops = &analysis.loops[analysis.loops.partition_point(|&(header, _)| header < offset)..];
-        for &(_, end) in loops.iter().take_while(|it| it.0 == offset).filter(|it| it.1 <= last_end) {
+        for &(_, end) in loops.iter().take_while(|it| it.0 == offset).filter(|it| it.1 < bound) {
             self.open_loop(offset, end);
         }
     }
