@@ -61,9 +61,10 @@ struct Recording {
     start: Instant,
     /// The ticks that have no sample yet.
     ticks: Arc<AtomicU32>,
-    /// Each node by its parent. A node's frame keeps the source, but its function must be kept too, so that the address
-    /// stays its own.
-    nodes: HashMap<(usize, Work), (usize, Option<Arc<Function>>)>,
+    /// Each node by its parent.
+    nodes: HashMap<(usize, Work), usize>,
+    /// The nodes' functions, which are kept so that their addresses stay their own.
+    functions: Vec<Arc<Function>>,
     /// Dropping this ends the thread.
     _running: mpsc::Sender<()>,
 }
@@ -79,9 +80,10 @@ impl Recording {
             let index = nodes.len();
             nodes.push(ProfileNode { frame, children: vec![] });
             nodes[parent].children.push(index);
-            (index, function.cloned())
+            self.functions.extend(function.cloned());
+            index
         };
-        self.nodes.entry((parent, work)).or_insert_with_key(add).0
+        *self.nodes.entry((parent, work)).or_insert_with_key(add)
     }
 
     /// Spreads the ticks that are due over the time since the last sample.
@@ -148,8 +150,14 @@ impl Context {
         };
         std::thread::Builder::new().name("windlass-profiler".into()).spawn(tick).map_err(Error::host)?;
         let profile = Profile { nodes: vec![ProfileNode::default()], ..Profile::default() };
-        *recording(&mut self.vm) =
-            Some(Recording { profile, start: Instant::now(), ticks, nodes: HashMap::new(), _running });
+        *recording(&mut self.vm) = Some(Recording {
+            profile,
+            start: Instant::now(),
+            ticks,
+            nodes: HashMap::new(),
+            functions: vec![],
+            _running,
+        });
         self.vm.hooks.on_poll = Some(sample);
         self.vm.hooks.after_collection = Some(note_pause);
         Ok(())
