@@ -86,7 +86,8 @@ impl FunctionInsight {
 impl ShapeNode {
     fn of(shape: Shape, label: String, shown: &HashSet<Shape>) -> ShapeNode {
         let mut children = shape.children();
-        children.retain(|child| shown.contains(child));
+        // A branch in use is shown whole, since megamorphic sites do not remember their shapes.
+        children.retain(|child| shape.parent().is_some() || shown.contains(child));
         children.sort_by_key(|child| child.id());
         let node = |child: Shape| ShapeNode::of(child, child.field(child.field_count() - 1).key.to_string(), shown);
         let history = shape.parent().map(|_| super::listing::history(shape.record())).unwrap_or_default();
