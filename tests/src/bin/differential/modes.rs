@@ -24,24 +24,26 @@ pub fn for_seed(seed: u64, with_node: bool) -> Vec<Way> {
     let mut random = Rng::with_seed(!seed);
     let never_optimize: Vec<_> =
         SCAFFOLDING.split(',').chain(COMMON.split(',').filter(|_| seed % 4 != 1)).map(String::from).collect();
-    let mut compiling =
-        |jit| Mode { warm_up: Some(random.u16(10..22)), never_optimize: never_optimize.clone(), ..Mode::with_jit(jit) };
-    let [eager, deoptimizing, collecting, background] =
-        [Jit::Eager, Jit::Eager, Jit::Eager, Jit::Auto].map(&mut compiling);
+    // An odd warm-up compiles functions twice, quickly and then fully.
+    let warm_up = Some(2 * random.u16(5..11) + u16::from(random.u8(..4) == 0));
+    let eager = Mode { warm_up, never_optimize, ..Mode::with_jit(Jit::Eager) };
+    let deoptimizing = Mode { deopt_every: Some(random.u32(5..200)), ..eager.clone() };
+    let (gc_stress, gc_verify) = (NonZeroU32::new(random.u32(10..100)), random.u8(..4) == 0);
     let mut modes = vec![
         Mode { no_caches: true, ..Mode::with_jit(Jit::Off) },
         Mode::with_jit(Jit::Off),
-        Mode { gc_verify: true, ..eager },
-        Mode { deopt_every: Some(random.u32(5..200)), ..deoptimizing },
-        Mode { gc_stress: NonZeroU32::new(random.u32(10..100)), gc_verify: random.u8(..4) == 0, ..collecting },
+        Mode { gc_verify: true, ..eager.clone() },
+        Mode { gc_stress, gc_verify, ..deoptimizing.clone() },
     ];
     // These mostly repeat the work of the others.
-    match seed % 16 {
-        0 => modes.push(background),
-        1 => modes.push(Mode { warm_up: Some(2), ..modes[2].clone() }),
-        2 => modes.push(Mode { gc_stress: NonZeroU32::new(random.u32(1..10)), ..Mode::with_jit(Jit::Off) }),
-        _ => {}
-    }
+    modes.extend(match seed % 16 {
+        0 => Some(Mode { jit: Jit::Auto, ..eager }),
+        1 => Some(Mode { warm_up: Some(2), ..eager }),
+        2 => Some(Mode { gc_stress: NonZeroU32::new(random.u32(1..10)), ..Mode::with_jit(Jit::Off) }),
+        3 => Some(deoptimizing),
+        4 => Some(Mode { gc_stress, gc_verify, ..eager }),
+        _ => None,
+    });
     modes.into_iter().map(Way::Windlass).chain(with_node.then_some(Way::Node)).collect()
 }
 
