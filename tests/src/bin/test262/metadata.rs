@@ -98,7 +98,7 @@ mod tests {
         let test = metadata("negative:\n  phase: parse\n  type: SyntaxError");
         let passes = |phase, name: &str| {
             let error = Some(Thrown { phase, name: name.into(), message: String::new() });
-            test.judge(&Outcome { output: Vec::new(), error }).is_ok()
+            test.judge(&Outcome { output: Vec::new(), error, ..Outcome::default() }).is_ok()
         };
         assert!(passes(Phase::Parse, "SyntaxError"));
         assert!(!passes(Phase::Runtime, "SyntaxError") && !passes(Phase::Parse, "TypeError"));
@@ -108,8 +108,9 @@ mod tests {
     #[test]
     fn an_async_test_must_complete_and_never_fail() {
         let test = metadata("flags: [async]");
-        let passes =
-            |lines: &str| test.judge(&Outcome { output: lines.lines().map(Into::into).collect(), error: None });
+        let passes = |lines: &str| {
+            test.judge(&Outcome { output: lines.lines().map(Into::into).collect(), error: None, ..Outcome::default() })
+        };
         assert!(passes("Test262:AsyncTestComplete").is_ok());
         assert!(passes("").is_err());
         assert!(passes("Test262:AsyncTestComplete\nTest262:AsyncTestFailure:late").is_err());
