@@ -76,11 +76,16 @@ pub struct Tiering {
     /// Every how many guards compiled code exits on purpose, for testing, and how many are left until then.
     pub forced_exits: Option<u32>,
     pub countdown: u32,
+    /// How many budgets have run out, up to [`Tiering::PROBATION`].
+    spent_budgets: u8,
 }
 
 impl Tiering {
     /// What a call takes from its function's budget. An iteration of a loop takes one.
     pub(crate) const CALL_COST: i32 = 4;
+    /// How many budgets a runtime uses up before it compiles anything. The first compilation also costs it stubs and
+    /// code pages, which a runtime that only loads a library and answers a request never earns back.
+    const PROBATION: u8 = 6;
 
     pub(crate) fn first_budget(&self, body: &Body) -> i32 {
         match self.warm_up {
@@ -159,6 +164,10 @@ impl Vm {
             && (!self.tiering.eager || feedback.get(slot).is_some())
         {
             start = Start::Call;
+        }
+        if self.tiering.spent_budgets < Tiering::PROBATION && self.tiering.warm_up.is_none() && !self.tiering.eager {
+            self.tiering.spent_budgets += 1;
+            return;
         }
         let has_code = match start {
             Start::Call => info.code().is_some(),
