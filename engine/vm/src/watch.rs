@@ -134,7 +134,7 @@ bitflags::bitflags! {
         /// No buffer that a typed array views has been detached or resized.
         const FIXED_BUFFERS = 32;
         /// The `constructor` of each kind of typed array, and its species.
-        const TYPED_ARRAY_SPECIES = 32;
+        const TYPED_ARRAY_SPECIES = 128;
         /// `valueOf` and `Symbol.toPrimitive` of `Date.prototype`.
         const DATE_VALUE = 64;
     }
