@@ -251,9 +251,13 @@ impl Vm {
     /// What counts against the limit after a full collection. One cell that cannot move holds a whole block, so the
     /// heap can be far bigger than what is alive in it, and then that counts.
     fn memory_used(&self) -> usize {
+        self.heap.live_bytes().max(self.excess_used())
+    }
+
+    fn excess_used(&self) -> usize {
         // Under the smallest limits, the few blocks that running code pins must not end a script that is well within.
         let is_well_within = self.heap.live_bytes() < self.memory_limit / 4 * 3;
-        self.heap.live_bytes().max(self.excess().saturating_sub(if is_well_within { 4 * MIN_WASTE } else { 0 }))
+        self.excess().saturating_sub(if is_well_within { 4 * MIN_WASTE } else { 0 })
     }
 
     /// The heap's footprint without the free space that it may have.
@@ -304,9 +308,11 @@ impl Vm {
         self.memory_allowed > self.memory_limit
     }
 
-    /// What may be alive if the host is to have room beyond what is now.
+    /// What may be alive if the host is to have room beyond what is now. The footprint grows by whole blocks, however
+    /// little is put in them.
     fn allowance_with_reserve(&self) -> usize {
-        self.memory_limit.max(self.memory_used() + MIN_RESERVE.max(self.memory_limit / 64))
+        let used = self.heap.live_bytes().max(self.excess_used() + MIN_WASTE);
+        self.memory_limit.max(used + MIN_RESERVE.max(self.memory_limit / 64))
     }
 
     /// Takes back the reserve as the script lets go of data.

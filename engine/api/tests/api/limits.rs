@@ -132,7 +132,9 @@ const GROWING: &[&str] = &[
 
 #[test]
 fn the_memory_limit_holds_at_every_size_and_the_runtime_goes_on() {
-    for (limit, jit) in [(256 << 10, Jit::Off), (256 << 10, Jit::Eager), (700 << 10, Jit::Auto), (4 << 20, Jit::Off)] {
+    // Near the least limit, what happens depends on where it falls within a block.
+    let small = (256..384).step_by(7).map(|kib| (kib << 10, Jit::Off));
+    for (limit, jit) in small.chain([(256 << 10, Jit::Eager), (700 << 10, Jit::Auto), (4 << 20, Jit::Off)]) {
         let most = limit * 3 / 2 + BLOCKS;
         let mut rt = builder().jit(jit).timers().memory_limit(limit).build();
         rt.set_function("never", std::future::pending::<()>).unwrap();
