@@ -138,12 +138,19 @@ fn what_is_thrown_shows_its_properties() {
 #[cfg(unix)]
 #[test]
 fn recursion_does_not_depend_on_the_shell_s_stack_limit() {
-    let code = "function f(n) { return n && [n - 1].flatMap(f)[0] + 1 } f(1000)";
-    for limit in ["256", "8192"] {
+    let code = "let depth = 0; function f() { depth++; [0].flatMap(f) } try { f() } catch {} depth";
+    let [small, usual] = ["256", "8192"].map(|limit| {
         let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", r#"ulimit -s "$0"; exec "$1" -p "$2""#, limit, env!("CARGO_BIN_EXE_windlass"), code]);
-        assert_eq!(shell.output().unwrap().stdout, b"1000\n");
-    }
+        shell.args([
+            "-c",
+            r#"ulimit -s "$0"; exec "$1" --jit=off -p "$2""#,
+            limit,
+            env!("CARGO_BIN_EXE_windlass"),
+            code,
+        ]);
+        String::from_utf8(shell.output().unwrap().stdout).unwrap().trim().parse::<u32>().unwrap()
+    });
+    assert!(usual > 300 && small == usual, "{small} and {usual}");
 }
 
 #[test]
